@@ -1,0 +1,1 @@
+"""One module or package per suite; bench/run finds them by name."""
