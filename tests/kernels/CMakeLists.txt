@@ -1,0 +1,28 @@
+# The kernels' tests are written in Python and reach the C++ API through the bridge library.
+# A family plugs in with bridge/<family>.cpp, vectors_<family>.py and test_<family>*.py.
+
+file(GLOB bridge_sources CONFIGURE_DEPENDS bridge/*.cpp bridge/*.cu)
+cukeel_add_library(bridge SHARED SOURCES ${bridge_sources})
+target_include_directories(bridge PRIVATE "${PROJECT_SOURCE_DIR}/kernels")
+target_link_libraries(bridge PRIVATE cukeel::neuron cukeel::shift cukeel::spmm)
+
+function(add_kernel_tests name markers)
+    add_test(
+        NAME kernels.${name}
+        COMMAND
+            "${PROJECT_SOURCE_DIR}/tests/python" -m pytest -q -m "${markers}"
+            "${CMAKE_CURRENT_SOURCE_DIR}"
+    )
+    set_tests_properties(
+        kernels.${name}
+        PROPERTIES
+            ENVIRONMENT "CUKEEL_BRIDGE=$<TARGET_FILE:bridge>"
+            LABELS "kernels;${ARGN}"
+            SKIP_RETURN_CODE 77
+    )
+endfunction()
+
+add_kernel_tests(cpu "not gpu and not slow")
+add_kernel_tests(gpu "gpu and not slow" gpu)
+add_kernel_tests(cpu-slow "not gpu and slow" slow)
+add_kernel_tests(gpu-slow "gpu and slow" gpu slow)
