@@ -1,12 +1,22 @@
 // What lets one function serve the CPU and the GPU.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #ifdef __CUDACC__
 #define CUKEEL_HOST_DEVICE __host__ __device__ __forceinline__
 #else
 #define CUKEEL_HOST_DEVICE inline
+#endif
+
+// Host compilers warn about a pragma they do not know.
+#ifdef __CUDA_ARCH__
+#define CUKEEL_UNROLL _Pragma("unroll")
+#define CUKEEL_NO_UNROLL _Pragma("unroll 1")
+#else
+#define CUKEEL_UNROLL
+#define CUKEEL_NO_UNROLL
 #endif
 
 namespace cukeel::detail {
@@ -29,17 +39,28 @@ CUKEEL_HOST_DEVICE constexpr T greater(T a, T b) {
   return a < b ? b : a;
 }
 
+/// The least n for which 2^n >= value.
+constexpr int ceil_log2(std::int64_t value) {
+  int exponent = 0;
+  while ((std::int64_t{1} << exponent) < value) ++exponent;
+  return exponent;
+}
+
 CUKEEL_HOST_DEVICE bool is_aligned(const void* pointer, std::uintptr_t bytes) {
   return reinterpret_cast<std::uintptr_t>(pointer) % bytes == 0;
 }
 
 /// Elements that move as one memory access.
-template <typename T, int Count>
-struct alignas(sizeof(T) * Count) Pack {
+template <typename T, int Count, std::size_t Alignment = sizeof(T) * Count>
+struct alignas(Alignment) Pack {
   T items[Count];
 
   CUKEEL_HOST_DEVICE T& operator[](int index) { return items[index]; }
   CUKEEL_HOST_DEVICE const T& operator[](int index) const { return items[index]; }
 };
+
+/// A std::array that device code can use without --expt-relaxed-constexpr.
+template <typename T, int Count>
+using Array = Pack<T, Count, alignof(T)>;
 
 }  // namespace cukeel::detail

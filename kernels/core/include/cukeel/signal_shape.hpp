@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+
+namespace cukeel {
+
+/// The shape of a signal: a row-major array [batch, neurons, steps] with time last and contiguous.
+/// Further axes, such as an image's, are flattened into `neurons`. Any extent may be 0.
+struct SignalShape {
+  std::int64_t batch = 0;
+  std::int64_t neurons = 0;
+  std::int64_t steps = 0;
+};
+
+}  // namespace cukeel

@@ -1,0 +1,160 @@
+#include <cmath>
+#include <cukeel/neuron.hpp>
+
+#include "core/argument_check.hpp"
+#include "core/channel_sum.cuh"
+#include "lif_passes.cuh"
+#include "lif_run.cuh"
+
+namespace cukeel {
+namespace detail {
+namespace {
+
+bool is_learned(Leak leak) { return leak == Leak::learned_logit || leak == Leak::learned_rate; }
+
+class LifCheck : public ArgumentCheck {
+ public:
+  LifCheck(const char* operation, Executor executor, LifShape shape, const Lif& neuron)
+      : ArgumentCheck(operation, executor),
+        neurons_(shape.neurons),
+        elements_(element_count({{"shape.steps", shape.steps}, {"shape.neurons", shape.neurons}})) {
+    require(neuron.leak == Leak::none || neuron.leak == Leak::fixed || is_learned(neuron.leak),
+            "leak is %d, which is no Leak", static_cast<int>(neuron.leak));
+    require(neuron.leak != Leak::fixed || neuron.tau > 1, "tau is %g; it must be greater than 1",
+            neuron.tau);
+    if (is_learned(neuron.leak)) {
+      array("w", neuron.w, 1);
+    } else {
+      require(neuron.w.size == 0, "w is given, but leak is not a learned one");
+    }
+    require(std::isfinite(neuron.v_threshold), "v_threshold is %g; it must be finite",
+            neuron.v_threshold);
+    require(neuron.reset == Reset::hard || neuron.reset == Reset::soft,
+            "reset is %d, which is no Reset", static_cast<int>(neuron.reset));
+    require(neuron.reset == Reset::soft || std::isfinite(neuron.v_reset),
+            "v_reset is %g; it must be finite", neuron.v_reset);
+  }
+
+  template <typename T>
+  void sequence(const char* name, Span<T> span) {
+    array(name, span, elements_);
+    note_alignment(span);
+  }
+
+  template <typename T>
+  void optional_sequence(const char* name, Span<T> span) {
+    if (span.size != 0) sequence(name, span);
+  }
+
+  template <typename T>
+  void optional_state(const char* name, Span<T> span) {
+    optional_array(name, span, neurons_);
+    note_alignment(span);
+  }
+
+  [[nodiscard]] bool rows_aligned() const { return rows_aligned_; }
+
+ private:
+  template <typename T>
+  void note_alignment(Span<T> span) {
+    constexpr std::int64_t width = 16 / sizeof(T);
+    if (span.size != 0) rows_aligned_ &= is_aligned(span.data, 16) && neurons_ % width == 0;
+  }
+
+  std::int64_t neurons_;
+  std::int64_t elements_;
+  bool rows_aligned_ = true;
+};
+
+template <typename Pass>
+Status run(const LifCheck& call, const Pass& pass, Shares& shares) {
+  CUKEEL_RETURN_IF_FAILED(call.status());
+  if (pass.shape.neurons == 0) return {};
+  if (call.executor().is_cuda()) return run_on_gpu(call, pass, call.rows_aligned(), shares);
+
+  using Columns = InterleavedColumns<typename Pass::Element, warp_size, 1, 1>;
+  shares.count = ceil_div<std::int64_t>(pass.shape.neurons, Columns::width);
+  for (std::int64_t group = 0; group < shares.count; ++group) {
+    const Columns columns(group, pass.shape.neurons);
+    if constexpr (Pass::has_sum) {
+      const float share = pass.walk(columns);
+      if (shares.data != nullptr) shares.data[group] = share;
+    } else {
+      pass.walk(columns);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+}  // namespace detail
+
+template <typename T>
+Status lif(Executor executor, LifShape shape, const Lif& neuron, const LifArrays<T>& arrays) {
+  detail::LifCheck check("lif", executor, shape, neuron);
+  check.sequence("x", arrays.x);
+  check.sequence("spike", arrays.spike);
+  check.optional_sequence("h", arrays.h);
+  check.optional_sequence("v_seq", arrays.v_seq);
+  check.optional_state("v_init", arrays.v_init);
+  check.optional_state("v_final", arrays.v_final);
+  detail::Shares none;
+  return detail::run(check, detail::LifForward<T>{shape, neuron, arrays}, none);
+}
+
+template <typename T>
+Status lif_backward(Executor executor, LifShape shape, const Lif& neuron,
+                    const LifBackwardArrays<T>& arrays, Span<std::byte> workspace) {
+  detail::LifCheck check("lif_backward", executor, shape, neuron);
+  check.require(neuron.surrogate == Surrogate::sigmoid || neuron.surrogate == Surrogate::atan,
+                "surrogate is %d, which is no Surrogate", static_cast<int>(neuron.surrogate));
+  check.require(neuron.alpha > 0 && std::isfinite(neuron.alpha),
+                "alpha is %g; it must be positive and finite", neuron.alpha);
+  check.sequence("h", arrays.h);
+  check.sequence("grad_spike", arrays.grad_spike);
+  check.sequence("grad_x", arrays.grad_x);
+  check.optional_sequence("grad_v_seq", arrays.grad_v_seq);
+  check.optional_state("grad_v_final", arrays.grad_v_final);
+  check.optional_state("grad_v_init", arrays.grad_v_init);
+
+  detail::LifBackward<T> pass{shape, neuron, arrays};
+  detail::Shares shares;
+  const bool learns = arrays.grad_w.size != 0;
+  if (learns) {
+    check.require(detail::is_learned(neuron.leak),
+                  "grad_w is given, but leak is not a learned one");
+    check.array("grad_w", arrays.grad_w, 1);
+    check.optional_state("v_init", arrays.v_init);
+    check.workspace(workspace, lif_backward_workspace_bytes(shape), alignof(float));
+    shares.data = reinterpret_cast<float*>(workspace.data);
+  } else {
+    pass.arrays.v_init = {};
+  }
+  if (learns && neuron.decay_input) {
+    check.sequence("x", arrays.x);
+  } else {
+    pass.arrays.x = {};
+  }
+
+  CUKEEL_RETURN_IF_FAILED(detail::run(check, pass, shares));
+  if (!learns) return {};
+  return detail::sum_channels(check.operation(), executor, {shares.data, 1, 1, shares.count}, 1,
+                              arrays.grad_w.data);
+}
+
+std::int64_t lif_backward_workspace_bytes(LifShape shape) {
+  if (shape.neurons <= 0) return 0;
+  const std::int64_t shares = (shape.neurons - 1) / detail::warp_size + 1;
+  return detail::channel_sum_floats(shares) * std::int64_t{sizeof(float)};
+}
+
+#define CUKEEL_INSTANTIATE_LIF(T)                                                           \
+  template Status lif(Executor, LifShape, const Lif&, const LifArrays<T>&);                 \
+  template Status lif_backward(Executor, LifShape, const Lif&, const LifBackwardArrays<T>&, \
+                               Span<std::byte>)
+
+CUKEEL_INSTANTIATE_LIF(float);
+CUKEEL_INSTANTIATE_LIF(Float16);
+CUKEEL_INSTANTIATE_LIF(BFloat16);
+
+}  // namespace cukeel

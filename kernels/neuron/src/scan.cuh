@@ -1,0 +1,59 @@
+// Runs a recurrence over every row of a signal, on either executor.
+#pragma once
+
+#include <cstdint>
+
+#include "choose_tiling.hpp"
+#include "core/launch.cuh"
+#include "core/signal_check.hpp"
+#include "recurrence.hpp"
+#include "scan_kernel.cuh"
+
+namespace cukeel::detail {
+
+template <typename R>
+Status scan_on_gpu(const SignalCheck& call, const R& recurrence, const Signals<R>& signals) {
+  int multiprocessors = 0;
+  CUKEEL_RETURN_IF_FAILED(
+      device_attribute(call.operation(), cudaDevAttrMultiProcessorCount, multiprocessors));
+
+  ScanPlan plan{};
+  plan.rows = call.rows();
+  plan.steps = call.shape().steps;
+  plan.copies_quads = plan.steps % quad == 0;
+  for (const float* input : signals.inputs.items)
+    plan.copies_quads &= is_aligned(input, sizeof(Quad));
+  for (const float* output : signals.outputs.items)
+    plan.copies_quads &= is_aligned(output, sizeof(Quad));
+
+  Tiling& tiling = plan.tiling;
+  tiling = choose_tiling(plan.rows, plan.steps, R::inputs, R::outputs, multiprocessors);
+  plan.tiles = ceil_div<std::int64_t>(plan.steps, tiling.steps);
+  tiling.stages = static_cast<int>(lesser<std::int64_t>(tiling.stages, plan.tiles));
+  const int pieces = plan.copies_quads ? tiling.steps / quad : tiling.steps;
+  plan.log2_row_copiers = ceil_log2(lesser(pieces, tiling.threads));
+
+  const LaunchShape shape{static_cast<unsigned>(ceil_div<std::int64_t>(plan.rows, tiling.rows)),
+                          static_cast<unsigned>(tiling.threads),
+                          tiling.shared_bytes(R::inputs, R::outputs)};
+  return launch(call.operation(), scan_kernel<R>, shape, call.executor().stream(), recurrence,
+                signals, plan);
+}
+
+/// Returns the failure of `call` instead, if it has one.
+template <typename R>
+Status scan(const SignalCheck& call, const R& recurrence, const Signals<R>& signals) {
+  CUKEEL_RETURN_IF_FAILED(call.status());
+  const std::int64_t steps = call.shape().steps;
+  if (call.rows() == 0 || steps == 0) return {};
+  if (call.executor().is_cuda()) return scan_on_gpu(call, recurrence, signals);
+
+  for (std::int64_t row = 0; row < call.rows(); ++row) {
+    typename R::State state = recurrence.start(row);
+    run_steps(recurrence, state, signals, row * steps, steps);
+    save_sums(state, signals, row);
+  }
+  return {};
+}
+
+}  // namespace cukeel::detail

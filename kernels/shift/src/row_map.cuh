@@ -1,0 +1,156 @@
+// Fills a signal from an operation that can compute any four consecutive steps of a row.
+//
+// The fours are laid out from the output's 16-byte boundaries, not from the row's start, so stores
+// are wide whatever the length and alignment. Loads are single floats, since a shifted source is
+// rarely aligned; the L1 cache merges them.
+//
+// An operation provides:
+//
+//     static constexpr bool has_sum;
+//     Row row(std::int64_t index, std::int64_t steps) const;
+//
+// and its Row provides `Quad at(std::int64_t first) const`, where `first` may be as low as -3.
+// With has_sum, it also provides `float term(std::int64_t first) const`.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "core/divisor.hpp"
+#include "core/launch.cuh"
+#include "core/signal_check.hpp"
+#include "core/warp_sum.cuh"
+
+namespace cukeel::detail {
+
+constexpr int quad = 4;
+using Quad = Pack<float, quad>;
+
+constexpr int map_block_threads = 256;
+constexpr int quads_per_thread = 4;
+
+/// A row of a signal, with zeros before and after it.
+struct PaddedRow {
+  const float* data;
+  std::int64_t steps;
+
+  CUKEEL_HOST_DEVICE float operator[](std::int64_t step) const {
+    return static_cast<std::uint64_t>(step) < static_cast<std::uint64_t>(steps) ? data[step] : 0;
+  }
+
+  [[nodiscard]] CUKEEL_HOST_DEVICE Quad at(std::int64_t first) const {
+    return {(*this)[first], (*this)[first + 1], (*this)[first + 2], (*this)[first + 3]};
+  }
+};
+
+/// Rows are cut into segments, and a few lanes of a warp share each.
+struct Segmentation {
+  Segmentation(SignalShape shape, bool rows_aligned)
+      : rows(shape.batch * shape.neurons), steps(shape.steps) {
+    const auto quads = ceil_div<std::int64_t>(rows_aligned ? steps : steps + quad - 1, quad);
+    // Eight lanes fill a cache line, so there are fewer only if a row is shorter than that.
+    const auto lanes =
+        greater(lesser<std::int64_t>(quads, 8), ceil_div<std::int64_t>(quads, quads_per_thread));
+    log2_lanes = ceil_log2(lesser<std::int64_t>(lanes, warp_size));
+    per_row = Divisor(ceil_div<std::int64_t>(quads, quads_per_thread << log2_lanes));
+  }
+
+  [[nodiscard]] CUKEEL_HOST_DEVICE std::int64_t count() const { return rows * per_row.value(); }
+
+  std::int64_t rows;
+  std::int64_t steps;
+  int log2_lanes;
+  Divisor per_row;
+};
+
+/// Fills one lane's quads of a segment, and returns the sum of their terms.
+template <typename Operation>
+CUKEEL_HOST_DEVICE float map_lane(const Operation& operation, const Segmentation& cut,
+                                  std::int64_t segment, int lane, float* output) {
+  const std::int64_t index = segment / cut.per_row;
+  const auto row = operation.row(index, cut.steps);
+  float* const out = output + index * cut.steps;
+  const auto lead = static_cast<int>(reinterpret_cast<std::uintptr_t>(out) / sizeof(float) % quad);
+  const int stride = quad << cut.log2_lanes;
+  const std::int64_t start =
+      (segment - index * cut.per_row.value()) * quads_per_thread * stride + (lane * quad - lead);
+
+  // All loads come before the first store, which the compiler must assume could alias them.
+  Array<Quad, quads_per_thread> values{};
+  float sum = 0;
+  CUKEEL_UNROLL
+  for (int i = 0; i < quads_per_thread; ++i) {
+    const std::int64_t first = start + std::int64_t{i} * stride;
+    if (first >= cut.steps) break;
+    values[i] = row.at(first);
+    if constexpr (Operation::has_sum) sum += row.term(first);
+  }
+
+  CUKEEL_UNROLL
+  for (int i = 0; i < quads_per_thread; ++i) {
+    const std::int64_t first = start + std::int64_t{i} * stride;
+    if (first >= cut.steps) break;
+    if (first >= 0 && first + quad <= cut.steps) {
+      *reinterpret_cast<Quad*>(out + first) = values[i];
+      continue;
+    }
+    CUKEEL_UNROLL
+    for (int j = 0; j < quad; ++j) {
+      if (first + j >= 0 && first + j < cut.steps) out[first + j] = values[i][j];
+    }
+  }
+  return sum;
+}
+
+template <typename Operation>
+__global__ void __launch_bounds__(map_block_threads)
+    map_kernel(Operation operation, Segmentation cut, float* output, float* sums) {
+  const std::int64_t thread = std::int64_t{blockIdx.x} * map_block_threads + threadIdx.x;
+  const int lanes = 1 << cut.log2_lanes;
+  const int lane = static_cast<int>(threadIdx.x) & (lanes - 1);
+  const std::int64_t segment = thread >> cut.log2_lanes;
+  const bool active = segment < cut.count();
+
+  [[maybe_unused]] const float lane_sum =
+      active ? map_lane(operation, cut, segment, lane, output) : 0;
+  if constexpr (Operation::has_sum) {
+    const float sum = sum_over_lanes(lane_sum, lanes);
+    if (active && lane == 0) sums[segment] = sum;
+  }
+}
+
+inline Segmentation segment_rows(SignalShape shape, const float* output) {
+  return {shape, shape.steps % quad == 0 && is_aligned(output, sizeof(Quad))};
+}
+
+/// With has_sum, `sums` receives one sum for each of segment_rows(). Returns the failure of `call`
+/// instead, if it has one.
+template <typename Operation>
+Status map_rows(const SignalCheck& call, const Operation& operation, float* output,
+                float* sums = nullptr) {
+  CUKEEL_RETURN_IF_FAILED(call.status());
+  const Segmentation cut = segment_rows(call.shape(), output);
+  if (cut.rows == 0 || cut.steps == 0) return {};
+  if (call.executor().is_cuda()) {
+    const auto blocks = ceil_div<std::int64_t>(cut.count(), map_block_threads >> cut.log2_lanes);
+    return launch(call.operation(), map_kernel<Operation>,
+                  {static_cast<unsigned>(blocks), map_block_threads}, call.executor().stream(),
+                  operation, cut, output, sums);
+  }
+
+  for (std::int64_t segment = 0; segment < cut.count(); ++segment) {
+    [[maybe_unused]] float sum = 0;
+    for (int lane = 0; lane < 1 << cut.log2_lanes; ++lane) {
+      sum += map_lane(operation, cut, segment, lane, output);
+    }
+    if constexpr (Operation::has_sum) sums[segment] = sum;
+  }
+  return {};
+}
+
+inline void check_sampling_time(ArgumentCheck& check, float sampling_time) {
+  check.require(sampling_time > 0 && std::isfinite(sampling_time),
+                "sampling_time is %g; it must be positive and finite", sampling_time);
+}
+
+}  // namespace cukeel::detail
