@@ -6,6 +6,17 @@ cukeel_add_library(bridge SHARED SOURCES ${bridge_sources})
 target_include_directories(bridge PRIVATE "${PROJECT_SOURCE_DIR}/kernels")
 target_link_libraries(bridge PRIVATE cukeel::neuron cukeel::shift cukeel::spmm)
 
+cukeel_add_library(foreign_kernel OBJECT SOURCES foreign/launch.cu)
+set_target_properties(foreign_kernel PROPERTIES CUDA_ARCHITECTURES 75-real)
+target_include_directories(
+    foreign_kernel
+    PRIVATE
+        bridge
+        "${PROJECT_SOURCE_DIR}/kernels"
+        "${PROJECT_SOURCE_DIR}/kernels/core/include"
+)
+target_link_libraries(bridge PRIVATE foreign_kernel)
+
 function(add_kernel_tests name markers)
     add_test(
         NAME kernels.${name}

@@ -88,3 +88,11 @@ BRIDGE_FUNCTION(replay) {
   CUKEEL_RETURN_IF_FAILED(checked(cudaGraphExecDestroy(executable)));
   return checked(cudaGraphDestroy(graph));
 }
+
+BRIDGE_FUNCTION(gpu_reads_host_memory) {
+  int reads = 0;
+  CUKEEL_RETURN_IF_FAILED(
+      cukeel::detail::device_attribute("bridge", cudaDevAttrPageableMemoryAccess, reads));
+  call.result = reads;
+  return {};
+}

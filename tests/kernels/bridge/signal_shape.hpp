@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cukeel/signal_shape.hpp>
+
+#include "bridge.hpp"
+
+namespace bridge {
+
+inline cukeel::SignalShape signal_shape(const Call& call) {
+  return {call.integer("batch"), call.integer("neurons"), call.integer("steps")};
+}
+
+}  // namespace bridge
