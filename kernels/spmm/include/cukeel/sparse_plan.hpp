@@ -1,5 +1,5 @@
 // Sparse structures, and the plans that make them ready for the operations of <cukeel/spmm.hpp>.
-// No count of rows, columns, relations, entries or features may exceed 2,000,000,000.
+// No count of rows, columns, relations, entries or segments may exceed 2,000,000,000.
 #pragma once
 
 #include <cstddef>

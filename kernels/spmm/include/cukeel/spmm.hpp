@@ -1,7 +1,8 @@
 // Generalized sparse-dense products and the segment mean, for T = float or double.
 //
-// Dense arrays are row-major and live on the executor's device. A call overwrites its outputs, and
-// on one device gives the same bits every time. It comes in two forms:
+// Dense arrays are row-major, with at most 500,000,000 features, and live on the executor's device.
+// A call overwrites its outputs, and on one device gives the same bits every time. It has two
+// forms:
 //  - with a plan and a workspace (aligned to 16 bytes, and its own while it runs), it takes no
 //    device memory and does not synchronise, so it can be captured in a CUDA graph;
 //  - with the bare structure, it makes both for itself and has finished when it returns.

@@ -1,0 +1,14 @@
+_cukeel_add_kernel_family(
+    spmm
+    SOURCES
+        src/parallel_for.cpp
+        src/passes/passes_cpu.cpp
+        src/passes/passes_cuda.cu
+        src/plan/build_cpu.cpp
+        src/plan/build_cuda.cu
+        src/plan/plan.cpp
+        src/segment_mean.cpp
+        src/spmm.cpp
+        src/storage.cpp
+        src/value_orders.cpp
+)

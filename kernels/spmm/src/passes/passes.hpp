@@ -1,0 +1,166 @@
+// The four passes over the data from which every operation is made, and their two implementations.
+#pragma once
+
+#include <cstdint>
+#include <cukeel/executor.hpp>
+#include <cukeel/status.hpp>
+
+#include "../schedule.hpp"
+#include "terms.hpp"
+
+namespace cukeel::detail {
+
+template <typename T>
+struct Rows {
+  T* data = nullptr;
+  std::int32_t stride = 0;
+
+  /// The stride in bytes fits in 32 bits, which makes an address a single GPU instruction.
+  CUKEEL_HOST_DEVICE T* operator[](std::int32_t row) const {
+    using Byte = std::conditional_t<std::is_const_v<T>, const char, char>;
+    const auto stride_bytes = static_cast<std::uint32_t>(stride) * std::uint32_t{sizeof(T)};
+    const auto offset = std::uint64_t{static_cast<std::uint32_t>(row)} * stride_bytes;
+    return reinterpret_cast<T*>(reinterpret_cast<Byte*>(data) + offset);
+  }
+
+  /// The same rows, starting at a feature.
+  [[nodiscard]] CUKEEL_HOST_DEVICE Rows from(std::int32_t feature) const {
+    return {data + feature, stride};
+  }
+};
+
+/// The number of rows in a piece's segment.
+CUKEEL_HOST_DEVICE std::int32_t degree_of(const Piece& piece, const std::int32_t* offsets) {
+  return piece.slot == no_slot ? piece.length : offsets[piece.row + 1] - offsets[piece.row];
+}
+
+/// output[row] = the reduction of a term over the row's entries. The dense arrays are named as in
+/// Operands, and those that are present choose the term.
+template <typename T>
+struct ReduceRows {
+  Schedule schedule{};
+  Rule rule;
+  std::int32_t entries = 0;
+  std::int32_t features = 0;
+  const std::int32_t* first_indices = nullptr;  ///< If null, as are values, entry e picks row e.
+  const std::int32_t* second_indices = nullptr;
+  const T* values = nullptr;
+  std::int32_t first_rows = 0;
+  Rows<const T> first;
+  Rows<const T> second;
+  Rows<const T> result;
+  Rows<const T> own;
+  const std::int32_t* mean_offsets = nullptr;  ///< If set, sums are divided by their row's length.
+  Rows<T> slots;
+  Rows<T> output;
+
+  [[nodiscard]] CUKEEL_HOST_DEVICE T* destination(const Piece& piece) const {
+    return piece.slot == no_slot ? output[piece.row] : slots[piece.slot];
+  }
+
+  template <typename Function>
+  auto with_term(const Function& function) const {
+    if (values == nullptr) return function(SumOfRows{});
+    return with_flag(second.data != nullptr, [&](auto paired) {
+      constexpr bool is_paired = decltype(paired)::value;
+      if (result.data != nullptr) return function(WinnersGradient<is_paired>{});
+      if (rule.reduce == Reduce::add && rule.combine == Combine::mul) {
+        return function(SumOfProducts<is_paired>{});
+      }
+      return function(AnyRule<is_paired>{});
+    });
+  }
+};
+
+/// output[entry] = the gradient of its value, with entries in row order.
+template <typename T>
+struct SumFeatures {
+  Rule rule;
+  std::int32_t entries = 0;
+  std::int32_t features = 0;
+  const std::int32_t* rows = nullptr;
+  const std::int32_t* columns = nullptr;
+  const std::int32_t* relations = nullptr;
+  const T* values = nullptr;  ///< Read only under min and max, like y.
+  std::int32_t x_rows = 0;
+  Rows<const T> x;
+  Rows<const T> relation;
+  Rows<const T> y;
+  Rows<const T> grad_y;
+  T* output = nullptr;
+
+  template <typename Function>
+  auto with_term(const Function& function) const {
+    return with_flag(relations != nullptr, [&](auto paired) {
+      return with_flag(rule.reduce != Reduce::add, [&](auto selects) {
+        return function(ValueGradient<decltype(paired)::value, decltype(selects)::value>{});
+      });
+    });
+  }
+};
+
+/// Every row of a segment in output = the segment's row in input, divided by its degree.
+template <typename T>
+struct SpreadRows {
+  Schedule schedule{};
+  std::int32_t rows = 0;
+  std::int32_t features = 0;
+  const std::int32_t* offsets = nullptr;
+  Rows<const T> input;
+  Rows<T> output;
+};
+
+/// Carries per-entry numbers between two orders. Entry e of the plan's stands for the positions
+/// order[offsets[e]] up to order[offsets[e + 1]] of the other; without offsets, for order[e].
+template <typename T>
+struct MoveValues {
+  enum class Direction { sum_into_plan, copy_out_of_plan };
+
+  Direction direction;
+  std::int32_t entries;
+  const std::int32_t* order;
+  const std::int32_t* offsets;
+  const T* from;
+  T* to;
+
+  CUKEEL_HOST_DEVICE void operator()(std::int64_t entry) const {
+    const std::int64_t begin = offsets != nullptr ? offsets[entry] : entry;
+    const std::int64_t end = offsets != nullptr ? offsets[entry + 1] : entry + 1;
+    if (direction == Direction::copy_out_of_plan) {
+      for (std::int64_t place = begin; place < end; ++place) to[order[place]] = from[entry];
+      return;
+    }
+    T sum = from[order[begin]];
+    for (std::int64_t place = begin + 1; place < end; ++place) sum += from[order[place]];
+    to[entry] = sum;
+  }
+};
+
+template <typename T>
+struct CpuPasses {
+  static void run(const ReduceRows<T>& pass);
+  static void run(const SumFeatures<T>& pass);
+  static void run(const SpreadRows<T>& pass);
+  static void run(const MoveValues<T>& pass);
+};
+
+template <typename T>
+struct CudaPasses {
+  const char* operation;
+  CUstream_st* stream;
+
+  Status run(const ReduceRows<T>& pass) const;
+  Status run(const SumFeatures<T>& pass) const;
+  Status run(const SpreadRows<T>& pass) const;
+  Status run(const MoveValues<T>& pass) const;
+};
+
+/// The pass must have something to write, unless it is a MoveValues.
+template <template <typename> class Pass, typename T>
+Status run_pass(const char* operation, Executor executor, const Pass<T>& pass) {
+  if (executor.is_cuda()) return CudaPasses<T>{operation, executor.stream()}.run(pass);
+  CpuPasses<T>::run(pass);
+  return {};
+}
+
+}  // namespace cukeel::detail

@@ -1,0 +1,123 @@
+// Chooses and launches the kernels of each pass.
+#include <cstdint>
+#include <type_traits>
+
+#include "../for_each.cuh"
+#include "core/launch.cuh"
+#include "reduce_rows.cuh"
+#include "sum_features.cuh"
+
+namespace cukeel::detail {
+namespace {
+
+constexpr std::int64_t cache_line_bytes = 128;
+
+/// How much of a gathered array a slab may span. It is fixed, not read from the device, because
+/// the slabs of SumFeatures set its order of summation.
+constexpr std::int64_t slab_budget_bytes = std::int64_t{16} << 20;
+
+/// The features of the widest slab, in whole cache lines, that keeps `rows` rows within budget.
+template <typename T>
+std::int64_t slab_features(std::int32_t rows) {
+  const std::int64_t lines = slab_budget_bytes / cache_line_bytes / greater(rows, 1);
+  return greater<std::int64_t>(lines, 1) * cache_line_bytes / std::int64_t{sizeof(T)};
+}
+
+/// Calls `function` with the widest access, as an integral_constant, that all the arrays allow.
+template <typename T, typename Function, typename... Arrays>
+Status with_width(const Function& function, std::int32_t features, const Arrays&... arrays) {
+  constexpr int width = vector_bytes / sizeof(T);
+  const bool aligned =
+      ((is_aligned(arrays.data, vector_bytes) && arrays.stride % width == 0) && ...);
+  if (aligned && features % width == 0) return function(std::integral_constant<int, width>{});
+  return function(std::integral_constant<int, 1>{});
+}
+
+template <typename T, int Width>
+__global__ void __launch_bounds__(block_threads)
+    spread_rows_kernel(const SpreadRows<T> pass, const Tiling<Width> tiling) {
+  const std::int32_t feature = tiling.feature();
+  if (tiling.item() >= pass.schedule.counts.pieces || feature >= pass.features) return;
+  const Piece piece = pass.schedule.pieces[tiling.item()];
+  if (piece.length == 0) return;
+  const auto share =
+      divided(load<Width>(pass.input[piece.row] + feature), degree_of(piece, pass.offsets));
+#pragma unroll 4
+  for (std::int32_t row = piece.begin; row < piece.begin + piece.length; ++row) {
+    store_streaming(pass.output[row] + feature, share);
+  }
+}
+
+template <int Width, typename T>
+Status reduce_rows(const char* operation, cudaStream_t stream, const ReduceRows<T>& pass) {
+  const ScheduleCounts& counts = pass.schedule.counts;
+  // Rows that are read in order are read once, and gain nothing from a narrow slab.
+  const bool gathers = pass.first_indices != nullptr;
+  const auto tiling = Tiling<Width>::covering(
+      pass.features, gathers ? slab_features<T>(pass.first_rows) : pass.features);
+  CUKEEL_RETURN_IF_FAILED(pass.with_term([&](auto term) {
+    return launch(operation, reduce_pieces_kernel<decltype(term), T, Width>,
+                  {tiling.grid(counts.pieces, pass.features), block_threads}, stream, pass, tiling);
+  }));
+  if (counts.slots == 0) return {};
+
+  const std::int32_t teams = counts.heavy_rows * teams_per_block + counts.light_rows;
+  return launch(operation, merge_slots_kernel<T, Width>,
+                {Tiling<Width>{0}.grid(teams, pass.features), block_threads}, stream, pass);
+}
+
+template <typename Term, int Width, typename T>
+Status sum_features(const char* operation, cudaStream_t stream, const SumFeatures<T>& pass) {
+  const dim3 grid = Tiling<Width>{0}.grid(ceil_div(pass.entries, entries_per_team<Term>), 1);
+  const auto slab = static_cast<std::int32_t>(slab_features<T>(pass.x_rows));
+  // Without features there is still one launch, which writes the zeros.
+  std::int32_t begin = 0;
+  do {
+    const std::int32_t end = lesser(begin + slab, pass.features);
+    CUKEEL_RETURN_IF_FAILED(launch(operation, sum_features_kernel<Term, T, Width>,
+                                   {grid, block_threads}, stream, pass, begin, end));
+    begin = end;
+  } while (begin < pass.features);
+  return {};
+}
+
+}  // namespace
+
+template <typename T>
+Status CudaPasses<T>::run(const ReduceRows<T>& pass) const {
+  return with_width<T>(
+      [&](auto width) { return reduce_rows<decltype(width)::value>(operation, stream, pass); },
+      pass.features, pass.first, pass.second, pass.result, pass.own, pass.slots, pass.output);
+}
+
+template <typename T>
+Status CudaPasses<T>::run(const SumFeatures<T>& pass) const {
+  const auto run_at_width = [&](auto width) {
+    return pass.with_term([&](auto term) {
+      return sum_features<decltype(term), decltype(width)::value>(operation, stream, pass);
+    });
+  };
+  return with_width<T>(run_at_width, pass.features, pass.x, pass.relation, pass.y, pass.grad_y);
+}
+
+template <typename T>
+Status CudaPasses<T>::run(const SpreadRows<T>& pass) const {
+  const auto run_at_width = [&](auto width) {
+    constexpr int lane_features = decltype(width)::value;
+    const auto tiling = Tiling<lane_features>::covering(pass.features, pass.features);
+    const dim3 grid = tiling.grid(pass.schedule.counts.pieces, pass.features);
+    return launch(operation, spread_rows_kernel<T, lane_features>, {grid, block_threads}, stream,
+                  pass, tiling);
+  };
+  return with_width<T>(run_at_width, pass.features, pass.input, pass.output);
+}
+
+template <typename T>
+Status CudaPasses<T>::run(const MoveValues<T>& pass) const {
+  return launch_for_each(operation, stream, pass.entries, pass);
+}
+
+template struct CudaPasses<float>;
+template struct CudaPasses<double>;
+
+}  // namespace cukeel::detail

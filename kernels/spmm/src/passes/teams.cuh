@@ -1,0 +1,123 @@
+// How GPU threads divide the work.
+//
+// A team of 8 lanes covers a tile of one row: 128 bytes, a whole cache line, when rows allow
+// 16-byte accesses. The tiles of a row are grouped into slabs. Blocks start in the order of their
+// index, so the GPU works on one slab at a time, and L2 has to hold only that slab of the rows
+// being gathered.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "core/portable.hpp"
+#include "passes.hpp"
+
+namespace cukeel::detail {
+
+constexpr int team_size = 8;
+constexpr int block_threads = 128;
+constexpr int teams_per_block = block_threads / team_size;
+constexpr int vector_bytes = 16;
+
+__device__ __forceinline__ int lane_in_team() { return static_cast<int>(threadIdx.x % team_size); }
+__device__ __forceinline__ int team_in_block() { return static_cast<int>(threadIdx.x / team_size); }
+
+/// Every lane of the warp must take part.
+template <typename T>
+__device__ __forceinline__ T from_lane(T value, int lane) {
+  return __shfl_sync(all_lanes, value, lane, team_size);
+}
+
+/// Maps threads to (item, feature), for lanes that hold Width features each.
+template <int Width>
+struct Tiling {
+  static constexpr int tile_features = team_size * Width;
+
+  int slab_shift;  ///< A slab has 2^slab_shift tiles, at most teams_per_block.
+
+  /// Slabs as wide as the row, but no wider than `widest` or a block unless a tile is.
+  static Tiling covering(std::int32_t features, std::int64_t widest) {
+    int shift = 0;
+    while ((2 << shift) <= teams_per_block && (tile_features << shift) < features &&
+           (tile_features << (shift + 1)) <= widest) {
+      ++shift;
+    }
+    return {shift};
+  }
+
+  [[nodiscard]] dim3 grid(std::int32_t items, std::int32_t features) const {
+    constexpr std::int32_t max_height = 65535;
+    const std::int32_t slabs = ceil_div(features, tile_features << slab_shift);
+    const std::int32_t depth = ceil_div(slabs, max_height);
+    return {static_cast<unsigned>(ceil_div(items, teams_per_block >> slab_shift)),
+            static_cast<unsigned>(ceil_div(slabs, depth)), static_cast<unsigned>(depth)};
+  }
+
+  [[nodiscard]] __device__ std::int32_t item() const {
+    return static_cast<std::int32_t>(blockIdx.x) * (teams_per_block >> slab_shift) +
+           (team_in_block() >> slab_shift);
+  }
+
+  /// The first of this lane's features. It may lie past the end of the row.
+  [[nodiscard]] __device__ std::int32_t feature() const {
+    const unsigned slab = blockIdx.z * gridDim.y + blockIdx.y;
+    const unsigned slab_lanes = unsigned{team_size} << slab_shift;
+    return static_cast<std::int32_t>((slab * slab_lanes + (threadIdx.x & (slab_lanes - 1))) *
+                                     Width);
+  }
+};
+
+/// The built-in type, as the cache-hint intrinsics want it, with the size of a Pack.
+template <typename T, int Width>
+using Word = std::conditional_t<Width == 1, T, std::conditional_t<sizeof(T) == 4, float4, double2>>;
+
+/// For data that no thread of this launch writes.
+template <int Width, typename T>
+__device__ __forceinline__ Pack<T, Width> load(const T* address) {
+  const auto word = __ldg(reinterpret_cast<const Word<T, Width>*>(address));
+  Pack<T, Width> pack;
+  memcpy(&pack, &word, sizeof(pack));
+  return pack;
+}
+
+/// Marks the line as first to leave L2, where outputs would only displace the rows being gathered.
+template <typename T, int Width>
+__device__ __forceinline__ void store_streaming(T* address, const Pack<T, Width>& pack) {
+  Word<T, Width> word;
+  memcpy(&word, &pack, sizeof(pack));
+  __stcs(reinterpret_cast<Word<T, Width>*>(address), word);
+}
+
+template <int Width, typename T>
+__device__ __forceinline__ Pack<T, Width> filled(T value) {
+  Pack<T, Width> pack;
+#pragma unroll
+  for (int item = 0; item < Width; ++item) pack[item] = value;
+  return pack;
+}
+
+template <typename T, int Width>
+__device__ __forceinline__ Pack<T, Width> divided(Pack<T, Width> pack, std::int32_t divisor) {
+#pragma unroll
+  for (int item = 0; item < Width; ++item) pack[item] /= static_cast<T>(divisor);
+  return pack;
+}
+
+/// Operands for Width features at once.
+template <typename T, int Width>
+struct OperandPacks {
+  Pack<T, Width> first;
+  Pack<T, Width> second;
+  Pack<T, Width> result;
+
+  template <typename Term>
+  [[nodiscard]] __device__ Operands<T> at(int item, T value, const Pack<T, Width>& own) const {
+    return {value, first[item], Term::paired ? second[item] : T{},
+            Term::selects ? result[item] : T{}, Term::reads_own ? own[item] : T{}};
+  }
+};
+
+}  // namespace cukeel::detail

@@ -1,0 +1,123 @@
+// Builds a Schedule from row offsets, on any Backend (see backend.hpp).
+#pragma once
+
+#include <cstdint>
+
+#include "../schedule.hpp"
+#include "../storage.hpp"
+#include "steps.hpp"
+
+namespace cukeel::detail {
+
+/// A row's first piece goes to the row's own place and the others after all those. Atomics hand
+/// out places and slots, which thus vary between runs; what is added to what does not.
+struct CutRows {
+  const std::int32_t* offsets;
+  std::int32_t base_length;
+  Schedule schedule;
+  ScheduleCounts* counts;
+
+  CUKEEL_HOST_DEVICE void operator()(std::int64_t index) const {
+    const auto row = static_cast<std::int32_t>(index);
+    const std::int32_t begin = offsets[row];
+    const std::int32_t end = offsets[row + 1];
+    const std::int32_t length = piece_length(base_length, end - begin);
+    if (end - begin <= length) {
+      schedule.pieces[row] = {begin, end - begin, row, no_slot};
+      return;
+    }
+
+    const std::int32_t slots = ceil_div(end - begin, length);
+    const std::int32_t first_slot = atomic_add(&counts->slots, slots);
+    const std::int32_t second_place = atomic_add(&counts->pieces, slots - 1);
+    for (std::int32_t part = 0; part < slots; ++part) {
+      const std::int32_t start = begin + part * length;
+      const Piece piece{start, lesser(length, end - start), row, first_slot + part};
+      schedule.pieces[part == 0 ? row : second_place + part - 1] = piece;
+    }
+    if (slots > max_light_slots) {
+      schedule.heavy_rows[atomic_add(&counts->heavy_rows, 1)] = {row, first_slot, slots};
+    } else {
+      schedule.light_rows[atomic_add(&counts->light_rows, 1)] = {row, first_slot, slots};
+    }
+  }
+};
+
+/// Gives long pieces low ranks, and unused places the highest. Ranks are coarse, so that pieces of
+/// like length stay in row order and the sort takes a single pass.
+struct RankPieces {
+  static constexpr std::int32_t ranks = 256;
+  static constexpr std::int32_t entries_per_rank = 4;
+
+  const Piece* pieces;
+  const ScheduleCounts* counts;
+  std::int32_t* rank;
+
+  CUKEEL_HOST_DEVICE void operator()(std::int64_t place) const {
+    constexpr std::int32_t unused = ranks - 1;
+    if (place >= counts->pieces) {
+      rank[place] = unused;
+    } else {
+      rank[place] = greater(unused - 1 - ceil_div(pieces[place].length, +entries_per_rank), 0);
+    }
+  }
+};
+
+struct PlacePieces {
+  Gather<Piece> gather;
+  const ScheduleCounts* counts;
+
+  CUKEEL_HOST_DEVICE void operator()(std::int64_t place) const {
+    if (place < counts->pieces) gather(place);
+  }
+};
+
+/// Sizes every array by an upper bound, so that no count has to travel to the host on the way.
+template <typename Backend>
+class Scheduler {
+ public:
+  Scheduler(Backend& backend, std::int32_t entries)
+      : backend_(backend), entries_(entries), base_length_(base_piece_length(entries)) {}
+
+  [[nodiscard]] std::int32_t max_pieces(std::int32_t rows) const {
+    return rows + entries_ / base_length_;
+  }
+
+  void lay_out(Carver& carver, std::int32_t rows, Schedule& schedule) const {
+    carver.take(schedule.pieces, max_pieces(rows));
+    carver.take(schedule.light_rows, entries_ / base_length_);
+    carver.take(schedule.heavy_rows, entries_ / base_length_ / max_light_slots);
+  }
+
+  void lay_out_scratch(Carver& carver, std::int32_t most_rows) {
+    const std::int32_t pieces = max_pieces(most_rows);
+    carver.take(unsorted_, pieces);
+    for (std::int32_t** array : {&ranks_, &sorted_ranks_, &places_, &sorted_places_}) {
+      carver.take(*array, pieces);
+    }
+  }
+
+  /// `counts`, in the backend's memory, starts as {rows, 0, 0, 0} and ends as schedule.counts.
+  void build(const std::int32_t* offsets, std::int32_t rows, const Schedule& schedule,
+             ScheduleCounts* counts) {
+    const std::int32_t pieces = max_pieces(rows);
+    const Schedule unsorted{unsorted_, schedule.light_rows, schedule.heavy_rows, {}};
+    backend_.for_each(rows, CutRows{offsets, base_length_, unsorted, counts});
+    backend_.for_each(pieces, RankPieces{unsorted_, counts, ranks_});
+    backend_.for_each(pieces, Enumerate{places_});
+    backend_.sort({pieces, RankPieces::ranks, ranks_, places_, sorted_ranks_, sorted_places_});
+    backend_.for_each(pieces, PlacePieces{{unsorted_, sorted_places_, schedule.pieces}, counts});
+  }
+
+ private:
+  Backend& backend_;
+  std::int32_t entries_;
+  std::int32_t base_length_;
+  Piece* unsorted_ = nullptr;
+  std::int32_t* ranks_ = nullptr;
+  std::int32_t* sorted_ranks_ = nullptr;
+  std::int32_t* places_ = nullptr;
+  std::int32_t* sorted_places_ = nullptr;
+};
+
+}  // namespace cukeel::detail

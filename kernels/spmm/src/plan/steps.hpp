@@ -1,0 +1,186 @@
+// The element-wise steps of planning, which the CPU and the GPU both run.
+#pragma once
+
+#include <cstdint>
+#include <cukeel/sparse_plan.hpp>
+
+#include "core/portable.hpp"
+
+namespace cukeel::detail {
+
+/// Stands for a position when a search has found none.
+constexpr std::int32_t nowhere = INT32_MAX;
+
+/// Returns the count from before the addition.
+CUKEEL_HOST_DEVICE std::int32_t atomic_add(std::int32_t* counter, std::int32_t amount) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(counter, amount);
+#else
+  return __atomic_fetch_add(counter, amount, __ATOMIC_RELAXED);
+#endif
+}
+
+/// Keeps the lowest position reported, so that an error is the same on every run and device.
+CUKEEL_HOST_DEVICE void report_position(std::int32_t* lowest, std::int64_t position) {
+  const auto found = static_cast<std::int32_t>(position);
+#ifdef __CUDA_ARCH__
+  if (found < *static_cast<volatile std::int32_t*>(lowest)) atomicMin(lowest, found);
+#else
+  std::int32_t seen = __atomic_load_n(lowest, __ATOMIC_RELAXED);
+  while (found < seen && !__atomic_compare_exchange_n(lowest, &seen, found, true, __ATOMIC_RELAXED,
+                                                      __ATOMIC_RELAXED)) {
+  }
+#endif
+}
+
+CUKEEL_HOST_DEVICE std::int64_t index_at(const IndexSpan& span, std::int64_t position) {
+  return span.is_64_bit ? static_cast<const std::int64_t*>(span.data)[position]
+                        : static_cast<const std::int32_t*>(span.data)[position];
+}
+
+/// How many elements of an ascending array are below `value`. On any other array the answer means
+/// nothing, but every read stays in bounds.
+CUKEEL_HOST_DEVICE std::int32_t count_below(const IndexSpan& ascending, std::int64_t value) {
+  std::uint32_t low = 0;
+  auto high = static_cast<std::uint32_t>(ascending.size);
+  while (low < high) {
+    const std::uint32_t middle = (low + high) / 2;
+    if (index_at(ascending, middle) < value) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return static_cast<std::int32_t>(low);
+}
+
+/// Copies indices to 32 bits and finds the first that is outside [0, limit).
+struct NarrowIndices {
+  IndexSpan given;
+  std::int32_t limit;
+  std::int32_t* narrow;
+  std::int32_t* first_bad;
+
+  CUKEEL_HOST_DEVICE void operator()(std::int64_t position) const {
+    const std::int64_t index = index_at(given, position);
+    if (index < 0 || index >= limit) report_position(first_bad, position);
+    narrow[position] = static_cast<std::int32_t>(index);
+  }
+};
+
+/// Finds the first offset that keeps the array from rising from 0 to `entries`.
+struct CheckOffsets {
+  IndexSpan offsets;
+  std::int32_t entries;
+  std::int32_t* first_bad;
+
+  CUKEEL_HOST_DEVICE void operator()(std::int64_t position) const {
+    const std::int64_t offset = index_at(offsets, position);
+    const bool rises = position == 0 ? offset == 0 : offset >= index_at(offsets, position - 1);
+    const bool fits = position + 1 == offsets.size ? offset == entries : offset <= entries;
+    if (!rises || !fits) report_position(first_bad, position);
+  }
+};
+
+struct FindRows {
+  IndexSpan offsets;
+  std::int32_t* rows;
+
+  CUKEEL_HOST_DEVICE void operator()(std::int64_t entry) const {
+    rows[entry] = count_below(offsets, entry + 1) - 1;
+  }
+};
+
+/// Finds where each key, from `lowest_key` up, starts in a sorted array.
+struct FindOffsets {
+  IndexSpan sorted_keys;
+  std::int32_t lowest_key;
+  std::int32_t* offsets;
+
+  CUKEEL_HOST_DEVICE void operator()(std::int64_t position) const {
+    offsets[position] = count_below(sorted_keys, lowest_key + position);
+  }
+};
+
+struct EntryIndices {
+  std::int32_t* rows;
+  std::int32_t* columns;
+  std::int32_t* relations;  ///< May be null.
+
+  [[nodiscard]] CUKEEL_HOST_DEVICE bool precedes(std::int64_t a, std::int64_t b) const {
+    if (rows[a] != rows[b]) return rows[a] < rows[b];
+    if (columns[a] != columns[b]) return columns[a] < columns[b];
+    return relations != nullptr && relations[a] < relations[b];
+  }
+};
+
+struct FindDisorder {
+  EntryIndices entries;
+  std::int32_t* first_bad;
+
+  CUKEEL_HOST_DEVICE void operator()(std::int64_t entry) const {
+    if (entry > 0 && !entries.precedes(entry - 1, entry)) report_position(first_bad, entry);
+  }
+};
+
+struct Enumerate {
+  std::int32_t* positions;
+
+  CUKEEL_HOST_DEVICE void operator()(std::int64_t position) const {
+    positions[position] = static_cast<std::int32_t>(position);
+  }
+};
+
+template <typename T>
+struct Gather {
+  const T* from;
+  const std::int32_t* order;
+  T* to;
+
+  CUKEEL_HOST_DEVICE void operator()(std::int64_t position) const {
+    to[position] = from[order[position]];
+  }
+};
+
+/// Marks, in sorted order, each entry that is no duplicate of the one before.
+struct MarkDistinct {
+  EntryIndices entries;
+  const std::int32_t* sorted;
+  std::int64_t* marks;
+
+  CUKEEL_HOST_DEVICE void operator()(std::int64_t place) const {
+    marks[place] = place == 0 || entries.precedes(sorted[place - 1], sorted[place]) ? 1 : 0;
+  }
+};
+
+/// Widens degrees for a scan and finds the first that is outside [0, rows].
+struct WidenDegrees {
+  IndexSpan degrees;
+  std::int32_t rows;
+  std::int64_t* wide;
+  std::int32_t* first_bad;
+
+  CUKEEL_HOST_DEVICE void operator()(std::int64_t segment) const {
+    const std::int64_t degree = index_at(degrees, segment);
+    const bool fits = degree >= 0 && degree <= rows;
+    if (!fits) report_position(first_bad, segment);
+    wide[segment] = fits ? degree : 0;  // So that the scan cannot overflow.
+  }
+};
+
+/// Turns running sums into offsets and finds the first sum beyond `rows`.
+struct NarrowSums {
+  const std::int64_t* sums;
+  std::int32_t rows;
+  std::int32_t* offsets;
+  std::int32_t* first_bad;
+
+  CUKEEL_HOST_DEVICE void operator()(std::int64_t position) const {
+    const std::int64_t sum = position == 0 ? 0 : sums[position - 1];
+    if (sum > rows) report_position(first_bad, position - 1);
+    // Clamped, so that even bad degrees give offsets that are safe to schedule.
+    offsets[position] = static_cast<std::int32_t>(lesser<std::int64_t>(sum, rows));
+  }
+};
+
+}  // namespace cukeel::detail

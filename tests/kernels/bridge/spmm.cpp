@@ -1,0 +1,186 @@
+// Each operation takes either `plan`, from one of the build functions, or the bare structure.
+#include <cstdlib>
+#include <cukeel/spmm.hpp>
+
+#include "bridge.hpp"
+
+namespace {
+
+using bridge::Call;
+
+cukeel::IndexSpan indices(const Call& call, const char* name) {
+  if (call[name].item_bytes == sizeof(std::int64_t)) {
+    return cukeel::Span<const std::int64_t>(call[name]);
+  }
+  return cukeel::Span<const std::int32_t>(call[name]);
+}
+
+cukeel::SparsePattern pattern(const Call& call) {
+  return {call.integer("rows"),
+          call.integer("columns"),
+          call["relations"].integer,
+          indices(call, "row_offsets"),
+          indices(call, "row_indices"),
+          indices(call, "column_indices"),
+          indices(call, "relation_indices")};
+}
+
+cukeel::Segments segments(const Call& call) {
+  return {call.integer("rows"), indices(call, "degrees")};
+}
+
+cukeel::SegmentLayout layout(const Call& call) {
+  return {call.integer("features"), call["x_stride"].integer, call["y_stride"].integer};
+}
+
+template <typename T>
+cukeel::SpmmInputs<T> inputs(const Call& call) {
+  return {call.integer("features"),
+          call["values"],
+          call["x"],
+          call["relation"],
+          static_cast<cukeel::Reduce>(call["reduce"].integer),
+          static_cast<cukeel::Combine>(call["combine"].integer),
+          call["arranged_values"]};
+}
+
+/// Host memory, but only so many blocks of it.
+class RationedAllocator : public cukeel::Allocator {
+ public:
+  void* allocate(std::size_t bytes) override {
+    if (ration-- <= 0) return nullptr;
+    ++live_blocks;
+    return std::malloc(bytes);
+  }
+
+  void release(void* memory) override {
+    --live_blocks;
+    std::free(memory);
+  }
+
+  std::int64_t ration = 0;
+  std::int64_t live_blocks = 0;
+};
+
+struct Plans {
+  RationedAllocator allocator;
+  cukeel::SparsePlan sparse;
+  cukeel::SegmentPlan segment;
+};
+
+Plans& plans(const Call& call) { return *static_cast<Plans*>(call["plan"].data); }
+
+cukeel::PlanOptions options(const Call& call) {
+  RationedAllocator& allocator = plans(call).allocator;
+  allocator.ration = call["ration"].integer;
+  return {call["forward_only"].integer != 0, call.has("ration") ? &allocator : nullptr};
+}
+
+template <typename Function>
+auto with_type(const Call& call, const Function& function) {
+  return call["is_double"].integer != 0 ? function(double{}) : function(float{});
+}
+
+cukeel::Status answer(Call& call, std::int64_t result) {
+  call.result = result;
+  return {};
+}
+
+}  // namespace
+
+BRIDGE_FUNCTION(create_plan) { return answer(call, reinterpret_cast<std::intptr_t>(new Plans)); }
+
+BRIDGE_FUNCTION(destroy_plan) {
+  delete &plans(call);
+  return {};
+}
+
+BRIDGE_FUNCTION(build_sparse_plan) {
+  return plans(call).sparse.build(call.executor(), pattern(call), options(call));
+}
+
+BRIDGE_FUNCTION(build_segment_plan) {
+  return plans(call).segment.build(call.executor(), segments(call), options(call));
+}
+
+BRIDGE_FUNCTION(plan_bytes) {
+  return answer(call, plans(call).sparse.bytes() + plans(call).segment.bytes());
+}
+
+BRIDGE_FUNCTION(plan_live_blocks) { return answer(call, plans(call).allocator.live_blocks); }
+
+BRIDGE_FUNCTION(spmm_arranged_size) {
+  return answer(call, cukeel::spmm_arranged_size(plans(call).sparse));
+}
+
+BRIDGE_FUNCTION(spmm_arrange_values) {
+  return with_type(call, [&](auto zero) {
+    return cukeel::spmm_arrange_values<decltype(zero)>(call.executor(), plans(call).sparse,
+                                                       call["values"], call["arranged"]);
+  });
+}
+
+BRIDGE_FUNCTION(spmm_forward_workspace_bytes) {
+  return answer(call, with_type(call, [&](auto zero) {
+                  return cukeel::spmm_forward_workspace_bytes<decltype(zero)>(
+                      plans(call).sparse, call.integer("features"));
+                }));
+}
+
+BRIDGE_FUNCTION(spmm_forward) {
+  return with_type(call, [&](auto zero) {
+    const auto given = inputs<decltype(zero)>(call);
+    if (!call.has("plan")) return spmm_forward(call.executor(), pattern(call), given, call["y"]);
+    return spmm_forward(call.executor(), plans(call).sparse, given, call["y"], call["workspace"]);
+  });
+}
+
+BRIDGE_FUNCTION(spmm_backward_workspace_bytes) {
+  return answer(call, with_type(call, [&](auto zero) {
+                  return cukeel::spmm_backward_workspace_bytes<decltype(zero)>(
+                      plans(call).sparse, call.integer("features"));
+                }));
+}
+
+BRIDGE_FUNCTION(spmm_backward) {
+  return with_type(call, [&](auto zero) {
+    using T = decltype(zero);
+    const cukeel::SpmmGradients<T> gradients{call["grad_values"], call["grad_x"],
+                                             call["grad_relation"]};
+    if (!call.has("plan")) {
+      return spmm_backward(call.executor(), pattern(call), inputs<T>(call), call["y"],
+                           call["grad_y"], gradients);
+    }
+    return spmm_backward(call.executor(), plans(call).sparse, inputs<T>(call), call["y"],
+                         call["grad_y"], gradients, call["workspace"]);
+  });
+}
+
+BRIDGE_FUNCTION(segment_mean_forward_workspace_bytes) {
+  return answer(call, with_type(call, [&](auto zero) {
+                  return cukeel::segment_mean_forward_workspace_bytes<decltype(zero)>(
+                      plans(call).segment, call.integer("features"));
+                }));
+}
+
+BRIDGE_FUNCTION(segment_mean_forward) {
+  return with_type(call, [&](auto zero) {
+    using T = decltype(zero);
+    if (!call.has("plan")) {
+      return cukeel::segment_mean_forward<T>(call.executor(), segments(call), layout(call),
+                                             call["x"], call["y"]);
+    }
+    return cukeel::segment_mean_forward<T>(call.executor(), plans(call).segment, layout(call),
+                                           call["x"], call["y"], call["workspace"]);
+  });
+}
+
+BRIDGE_FUNCTION(segment_mean_backward) {
+  return with_type(call, [&](auto zero) {
+    const auto run = [&](const auto& structure) {
+      return cukeel::segment_mean_backward<decltype(zero)>(call.executor(), structure, layout(call),
+                                                           call["grad_y"], call["grad_x"]);
+    };
+    return call.has("plan") ? run(plans(call).segment) : run(segments(call));
+  });
+}
