@@ -59,6 +59,10 @@ struct alignas(Alignment) Pack {
   CUKEEL_HOST_DEVICE const T& operator[](int index) const { return items[index]; }
 };
 
+/// Four floats make the widest access.
+constexpr int quad = 4;
+using Quad = Pack<float, quad>;
+
 /// A std::array that device code can use without --expt-relaxed-constexpr.
 template <typename T, int Count>
 using Array = Pack<T, Count, alignof(T)>;

@@ -12,7 +12,7 @@ class LeakyForward : public Recurrence<Direction::forward, 1, 1> {
  public:
   struct State {
     std::int32_t retention;
-    std::int32_t level;
+    std::int32_t carried;  ///< What is left of the last step's level.
   };
 
   LeakyForward(SignalCheck& check, const LeakyIntegrator& neuron)
@@ -24,12 +24,15 @@ class LeakyForward : public Recurrence<Direction::forward, 1, 1> {
   }
 
   [[nodiscard]] CUKEEL_HOST_DEVICE State start(std::int64_t row) const {
-    return {retention(decay_.of_row(row)), quantizer_.to_fixed(initial_.of_row(row))};
+    const std::int32_t kept = retention(decay_.of_row(row));
+    return {kept, narrow(decayed(kept, quantizer_.to_fixed(initial_.of_row(row))))};
   }
 
   CUKEEL_HOST_DEVICE Output step(State& state, Input x) const {
-    const auto level = narrow(decayed(state.retention, state.level) + quantizer_.to_fixed(x[0]));
-    state.level = level > highest_quiet_ ? 0 : level;
+    const auto level = narrow(std::int64_t{state.carried} + quantizer_.to_fixed(x[0]));
+    // Decaying first and resetting after lets the comparison run beside the product.
+    const auto kept = narrow(decayed(state.retention, level));
+    state.carried = level > highest_quiet_ ? 0 : kept;
     return {quantizer_.to_float(level)};
   }
 

@@ -35,30 +35,35 @@ class LifCheck : public ArgumentCheck {
             "v_reset is %g; it must be finite", neuron.v_reset);
   }
 
+  // Each returns the array's address, or null if it was left out.
+
   template <typename T>
-  void sequence(const char* name, Span<T> span) {
+  T* sequence(const char* name, Span<T> span) {
     array(name, span, elements_);
-    note_alignment(span);
+    return use(span);
   }
 
   template <typename T>
-  void optional_sequence(const char* name, Span<T> span) {
-    if (span.size != 0) sequence(name, span);
+  T* optional_sequence(const char* name, Span<T> span) {
+    optional_array(name, span, elements_);
+    return use(span);
   }
 
   template <typename T>
-  void optional_state(const char* name, Span<T> span) {
+  T* optional_state(const char* name, Span<T> span) {
     optional_array(name, span, neurons_);
-    note_alignment(span);
+    return use(span);
   }
 
   [[nodiscard]] bool rows_aligned() const { return rows_aligned_; }
 
  private:
   template <typename T>
-  void note_alignment(Span<T> span) {
-    constexpr std::int64_t width = 16 / sizeof(T);
-    if (span.size != 0) rows_aligned_ &= is_aligned(span.data, 16) && neurons_ % width == 0;
+  T* use(Span<T> span) {
+    if (span.size == 0) return nullptr;
+    constexpr std::int64_t width = packed_bytes / sizeof(T);
+    rows_aligned_ &= is_aligned(span.data, packed_bytes) && neurons_ % width == 0;
+    return span.data;
   }
 
   std::int64_t neurons_;
@@ -76,7 +81,7 @@ Status run(const LifCheck& call, const Pass& pass, Shares& shares) {
   shares.count = ceil_div<std::int64_t>(pass.shape.neurons, Columns::width);
   for (std::int64_t group = 0; group < shares.count; ++group) {
     const Columns columns(group, pass.shape.neurons);
-    if constexpr (Pass::has_sum) {
+    if constexpr (Pass::is_backward) {
       const float share = pass.walk(columns);
       if (shares.data != nullptr) shares.data[group] = share;
     } else {
@@ -92,14 +97,16 @@ Status run(const LifCheck& call, const Pass& pass, Shares& shares) {
 template <typename T>
 Status lif(Executor executor, LifShape shape, const Lif& neuron, const LifArrays<T>& arrays) {
   detail::LifCheck check("lif", executor, shape, neuron);
-  check.sequence("x", arrays.x);
-  check.sequence("spike", arrays.spike);
-  check.optional_sequence("h", arrays.h);
-  check.optional_sequence("v_seq", arrays.v_seq);
-  check.optional_state("v_init", arrays.v_init);
-  check.optional_state("v_final", arrays.v_final);
+  const detail::LifForward<T> pass{shape,
+                                   neuron,
+                                   check.sequence("x", arrays.x),
+                                   check.sequence("spike", arrays.spike),
+                                   check.optional_sequence("h", arrays.h),
+                                   check.optional_sequence("v_seq", arrays.v_seq),
+                                   check.optional_state("v_init", arrays.v_init),
+                                   check.optional_state("v_final", arrays.v_final)};
   detail::Shares none;
-  return detail::run(check, detail::LifForward<T>{shape, neuron, arrays}, none);
+  return detail::run(check, pass, none);
 }
 
 template <typename T>
@@ -110,34 +117,25 @@ Status lif_backward(Executor executor, LifShape shape, const Lif& neuron,
                 "surrogate is %d, which is no Surrogate", static_cast<int>(neuron.surrogate));
   check.require(neuron.alpha > 0 && std::isfinite(neuron.alpha),
                 "alpha is %g; it must be positive and finite", neuron.alpha);
-  check.sequence("h", arrays.h);
-  check.sequence("grad_spike", arrays.grad_spike);
-  check.sequence("grad_x", arrays.grad_x);
-  check.optional_sequence("grad_v_seq", arrays.grad_v_seq);
-  check.optional_state("grad_v_final", arrays.grad_v_final);
-  check.optional_state("grad_v_init", arrays.grad_v_init);
-
-  detail::LifBackward<T> pass{shape, neuron, arrays};
+  detail::LifBackward<T> pass{shape,
+                              neuron,
+                              check.sequence("h", arrays.h),
+                              check.sequence("grad_spike", arrays.grad_spike),
+                              check.sequence("grad_x", arrays.grad_x),
+                              check.optional_sequence("grad_v_seq", arrays.grad_v_seq),
+                              check.optional_state("grad_v_final", arrays.grad_v_final),
+                              check.optional_state("grad_v_init", arrays.grad_v_init)};
   detail::Shares shares;
-  const bool learns = arrays.grad_w.size != 0;
-  if (learns) {
-    check.require(detail::is_learned(neuron.leak),
-                  "grad_w is given, but leak is not a learned one");
-    check.array("grad_w", arrays.grad_w, 1);
-    check.optional_state("v_init", arrays.v_init);
-    check.workspace(workspace, lif_backward_workspace_bytes(shape), alignof(float));
-    shares.data = reinterpret_cast<float*>(workspace.data);
-  } else {
-    pass.arrays.v_init = {};
-  }
-  if (learns && neuron.decay_input) {
-    check.sequence("x", arrays.x);
-  } else {
-    pass.arrays.x = {};
-  }
+  if (arrays.grad_w.size == 0) return detail::run(check, pass, shares);
 
+  check.require(detail::is_learned(neuron.leak), "grad_w is given, but leak is not a learned one");
+  check.array("grad_w", arrays.grad_w, 1);
+  pass.learns = true;
+  pass.v_init = check.optional_state("v_init", arrays.v_init);
+  if (neuron.decay_input) pass.x = check.sequence("x", arrays.x);
+  check.workspace(workspace, lif_backward_workspace_bytes(shape), alignof(float));
+  shares.data = reinterpret_cast<float*>(workspace.data);
   CUKEEL_RETURN_IF_FAILED(detail::run(check, pass, shares));
-  if (!learns) return {};
   return detail::sum_channels(check.operation(), executor, {shares.data, 1, 1, shares.count}, 1,
                               arrays.grad_w.data);
 }

@@ -14,128 +14,163 @@ namespace cukeel::detail {
 
 /// A state array's values, or `absent` for each neuron if the array was left out.
 template <typename Columns, typename T>
-CUKEEL_HOST_DEVICE auto load_or(const Columns& columns, Span<const T> state, T absent) {
-  if (state.size > 0) return columns.load(state.data);
-  typename Columns::Values values;
+CUKEEL_HOST_DEVICE auto read_state(const Columns& columns, const T* state, float absent) {
+  if (state != nullptr) return Columns::unpack(columns.load(state + columns.first()));
+  typename Columns::Floats values;
   CUKEEL_UNROLL
   for (int i = 0; i < Columns::width; ++i) values[i] = absent;
   return values;
 }
 
+/// An array that was left out is null, here and in LifBackward.
 template <typename T>
 struct LifForward {
   using Element = T;
-  static constexpr bool has_sum = false;
+  static constexpr bool is_backward = false;
 
   LifShape shape;
   Lif neuron;
-  LifArrays<T> arrays;
+  const T* x;
+  T* spike;
+  T* h;
+  T* v_seq;
+  const T* v_init;
+  T* v_final;
 
   template <typename Columns>
   CUKEEL_HOST_DEVICE void walk(const Columns& columns) const {
-    using Values = typename Columns::Values;
     const LifStep<T> step(neuron);
-    Values v = load_or(columns, arrays.v_init, step.rest());
+    auto v = read_state(columns, v_init, step.rest());
+    std::int64_t at = columns.first();
 
-    for (std::int64_t done = 0; done < shape.steps; done += Columns::lookahead) {
-      const auto count =
-          static_cast<int>(lesser<std::int64_t>(Columns::lookahead, shape.steps - done));
-      Array<Values, Columns::lookahead> x;
+    for (std::int64_t left = shape.steps; left > 0; left -= Columns::lookahead) {
+      const auto count = static_cast<int>(lesser<std::int64_t>(Columns::lookahead, left));
+      Array<typename Columns::Bits, Columns::lookahead> loaded;
+      std::int64_t ahead = at;
       CUKEEL_UNROLL
-      for (int t = 0; t < Columns::lookahead; ++t) {
-        if (t < count) x[t] = columns.load(arrays.x.data + (done + t) * shape.neurons);
+      for (int t = 0; t < Columns::lookahead; ++t, ahead += shape.neurons) {
+        if (t < count) loaded[t] = columns.load(x + ahead);
       }
 
       CUKEEL_UNROLL
-      for (int t = 0; t < Columns::lookahead; ++t) {
+      for (int t = 0; t < Columns::lookahead; ++t, at += shape.neurons) {
         if (t >= count) break;
-        Values h;
-        Values spike;
+        const auto input = Columns::unpack(loaded[t]);
+        typename Columns::Floats charged;
+        typename Columns::Floats fired;
         CUKEEL_UNROLL
         for (int i = 0; i < Columns::width; ++i) {
-          h[i] = step.charge(v[i], x[t][i]);
-          spike[i] = round_to<T>(step.fires(h[i]) ? 1 : 0);
-          v[i] = step.reset(h[i]);
+          charged[i] = step.charge(v[i], input[i]);
+          fired[i] = step.fires(charged[i]) ? 1 : 0;
+          v[i] = step.reset(charged[i]);
         }
-        const std::int64_t row = (done + t) * shape.neurons;
-        columns.store(arrays.spike.data + row, spike);
-        if (arrays.h.size > 0) columns.store(arrays.h.data + row, h);
-        if (arrays.v_seq.size > 0) columns.store(arrays.v_seq.data + row, v);
+        columns.store(spike + at, fired);
+        if (h != nullptr) columns.store(h + at, charged);
+        if (v_seq != nullptr) columns.store(v_seq + at, v);
       }
     }
-    if (arrays.v_final.size > 0) columns.store(arrays.v_final.data, v);
+    if (v_final != nullptr) columns.store(v_final + columns.first(), v);
   }
 };
 
 template <typename T>
 struct LifBackward {
   using Element = T;
-  static constexpr bool has_sum = true;
+  static constexpr bool is_backward = true;
 
   LifShape shape;
   Lif neuron;
-  LifBackwardArrays<T> arrays;  ///< x and v_init are `{}` unless grad_w needs them.
+  const T* h;
+  const T* grad_spike;
+  T* grad_x;
+  const T* grad_v_seq;
+  const T* grad_v_final;
+  T* grad_v_init;
+  bool learns = false;  ///< Whether grad_w is wanted. Only it needs the next two.
+  const T* x = nullptr;
+  const T* v_init = nullptr;
 
-  /// Returns these neurons' share of grad_w.
+  /// Returns these neurons' share of grad_w. Columns past the last neuron have zero gradients.
   template <typename Columns>
   CUKEEL_HOST_DEVICE float walk(const Columns& columns) const {
-    using Values = typename Columns::Values;
     const LifStep<T> step(neuron);
-    const bool learns = arrays.grad_w.size > 0;
-    Array<float, Columns::width> grad_v;
-    Array<float, Columns::width> later_grad_h{};
-    float grad_rate = 0;
-
-    // Columns past the last neuron load zeros, so their gradients are zero and add nothing.
-    const Values grad_v_final = load_or(columns, arrays.grad_v_final, T{});
-    CUKEEL_UNROLL
-    for (int i = 0; i < Columns::width; ++i) grad_v[i] = widen(grad_v_final[i]);
+    Carry<Columns> carry{read_state(columns, grad_v_final, 0), {}, 0};
+    std::int64_t at = (shape.steps - 1) * shape.neurons + columns.first();
 
     for (std::int64_t left = shape.steps; left > 0; left -= Columns::lookahead) {
       const auto count = static_cast<int>(lesser<std::int64_t>(Columns::lookahead, left));
-      Array<Values, Columns::lookahead> h;
-      Array<Values, Columns::lookahead> grad_spike;
-      Array<Values, Columns::lookahead> grad_v_seq{};
-      Array<Values, Columns::lookahead> x{};
+      Array<Loaded<Columns>, Columns::lookahead> loaded;
+      std::int64_t ahead = at;
       CUKEEL_UNROLL
-      for (int t = 0; t < Columns::lookahead; ++t) {
-        if (t >= count) break;
-        const std::int64_t row = (left - 1 - t) * shape.neurons;
-        h[t] = columns.load(arrays.h.data + row);
-        grad_spike[t] = columns.load(arrays.grad_spike.data + row);
-        if (arrays.grad_v_seq.size > 0) grad_v_seq[t] = columns.load(arrays.grad_v_seq.data + row);
-        if (arrays.x.size > 0) x[t] = columns.load(arrays.x.data + row);
+      for (int t = 0; t < Columns::lookahead; ++t, ahead -= shape.neurons) {
+        if (t < count) load(columns, ahead, loaded[t]);
       }
-
       CUKEEL_UNROLL
-      for (int t = 0; t < Columns::lookahead; ++t) {
+      for (int t = 0; t < Columns::lookahead; ++t, at -= shape.neurons) {
         if (t >= count) break;
-        Values grad_x;
-        CUKEEL_UNROLL
-        for (int i = 0; i < Columns::width; ++i) {
-          const float grad_h =
-              step.grad_h(h[t][i], widen(grad_spike[t][i]), grad_v[i] + widen(grad_v_seq[t][i]));
-          if (learns) {
-            grad_rate +=
-                later_grad_h[i] * step.dh_drate(step.reset(h[t][i])) + grad_h * widen(x[t][i]);
-          }
-          later_grad_h[i] = grad_h;
-          grad_v[i] = step.dh_dv() * grad_h;
-          grad_x[i] = round_to<T>(step.dh_dx() * grad_h);
-        }
-        columns.store(arrays.grad_x.data + (left - 1 - t) * shape.neurons, grad_x);
+        columns.store(grad_x + at, step_back(step, loaded[t], carry));
       }
     }
 
-    const Values v_init = load_or(columns, arrays.v_init, step.rest());
-    Values grad_v_init;
+    if (grad_v_init != nullptr) columns.store(grad_v_init + columns.first(), carry.grad_v);
+    if (!learns) return 0;
+    const auto v = read_state(columns, v_init, step.rest());
     CUKEEL_UNROLL
     for (int i = 0; i < Columns::width; ++i) {
-      grad_rate += later_grad_h[i] * step.dh_drate(v_init[i]);
-      grad_v_init[i] = round_to<T>(grad_v[i]);
+      carry.grad_rate += carry.grad_h[i] * step.dh_drate(v[i]);
     }
-    if (arrays.grad_v_init.size > 0) columns.store(arrays.grad_v_init.data, grad_v_init);
-    return grad_rate * step.drate_dw();
+    const bool is_logit = neuron.leak == Leak::learned_logit;
+    return carry.grad_rate * (is_logit ? step.rate() * (1 - step.rate()) : 1);
+  }
+
+ private:
+  template <typename Columns>
+  struct Loaded {
+    typename Columns::Bits h, grad_spike, grad_v_seq, x;
+  };
+
+  /// What a step hands to the one before it.
+  template <typename Columns>
+  struct Carry {
+    typename Columns::Floats grad_v, grad_h;
+    float grad_rate;
+  };
+
+  template <typename Columns>
+  CUKEEL_HOST_DEVICE void load(const Columns& columns, std::int64_t at, Loaded<Columns>& to) const {
+    to.h = columns.load(h + at);
+    to.grad_spike = columns.load(grad_spike + at);
+    to.grad_v_seq = to.x = {};
+    if (grad_v_seq != nullptr) to.grad_v_seq = columns.load(grad_v_seq + at);
+    if (x != nullptr) to.x = columns.load(x + at);
+  }
+
+  /// Returns grad_x.
+  template <typename Columns>
+  CUKEEL_HOST_DEVICE auto step_back(const LifStep<T>& step, const Loaded<Columns>& loaded,
+                                    Carry<Columns>& carry) const {
+    const auto charged = Columns::unpack(loaded.h);
+    const auto from_spike = Columns::unpack(loaded.grad_spike);
+    const auto from_v = Columns::unpack(loaded.grad_v_seq);
+    typename Columns::Floats grad_h;
+    typename Columns::Floats grad_input;
+    CUKEEL_UNROLL
+    for (int i = 0; i < Columns::width; ++i) {
+      grad_h[i] = step.grad_h(charged[i], from_spike[i], carry.grad_v[i] + from_v[i]);
+      carry.grad_v[i] = step.dh_dv() * grad_h[i];
+      grad_input[i] = step.dh_dx() * grad_h[i];
+    }
+    if (learns) {
+      // The rate scales this step's input, and this step's potential in the step after.
+      const auto input = Columns::unpack(loaded.x);
+      CUKEEL_UNROLL
+      for (int i = 0; i < Columns::width; ++i) {
+        carry.grad_rate += grad_h[i] * input[i];
+        carry.grad_rate += carry.grad_h[i] * step.dh_drate(step.reset(charged[i]));
+      }
+      carry.grad_h = grad_h;
+    }
+    return grad_input;
   }
 };
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "columns.hpp"
+#include "columns.cuh"
 #include "core/argument_check.hpp"
 #include "core/launch.cuh"
 #include "core/warp_sum.cuh"
@@ -22,13 +22,13 @@ template <typename Columns, typename Pass>
 __global__ void __launch_bounds__(lif_block_threads) lif_kernel(Pass pass, Shares shares) {
   const std::int64_t thread = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
   const Columns columns(thread, pass.shape.neurons);
-  if constexpr (Pass::has_sum) {
-    const float share = columns.count() > 0 ? pass.walk(columns) : 0;
+  if constexpr (Pass::is_backward) {
+    const float share = columns.is_empty() ? 0 : pass.walk(columns);
     if (shares.data == nullptr) return;
     const float warp_share = sum_over_lanes(share, warp_size);
-    if (thread % warp_size == 0 && columns.count() > 0)
+    if (thread % warp_size == 0 && !columns.is_empty())
       shares.data[thread / warp_size] = warp_share;
-  } else if (columns.count() > 0) {
+  } else if (!columns.is_empty()) {
     pass.walk(columns);
   }
 }

@@ -1,101 +1,109 @@
 // The arithmetic of one step of an IF, LIF or ParametricLIF neuron, forward and backward.
+//
+// Options are chosen at run time, since a kernel per combination would take minutes to compile.
+// They select between values already computed, so that a step has no branch.
 #pragma once
-
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
 
 #include <cmath>
 #include <cukeel/neuron.hpp>
-#include <type_traits>
 
 #include "core/exact.hpp"
 #include "core/portable.hpp"
+#include "elements.cuh"
 
 namespace cukeel::detail {
 
-CUKEEL_HOST_DEVICE float widen(float value) { return value; }
-CUKEEL_HOST_DEVICE float widen(Float16 value) { return __half2float(__half_raw{value.bits}); }
-CUKEEL_HOST_DEVICE float widen(BFloat16 value) {
-  return __bfloat162float(__nv_bfloat16_raw{value.bits});
-}
-
-template <typename T>
-CUKEEL_HOST_DEVICE T round_to(float value) {
-  if constexpr (std::is_same_v<T, Float16>) {
-    return {static_cast<__half_raw>(__float2half_rn(value)).x};
-  } else if constexpr (std::is_same_v<T, BFloat16>) {
-    return {static_cast<__nv_bfloat16_raw>(__float2bfloat16_rn(value)).x};
-  } else {
-    return value;
-  }
-}
-
-// The hardware's approximations, good to about 1e-6, serve the surrogates. Exact ones would make
+// The hardware's approximations, good to about 2e-7, serve the surrogates. Exact ones would make
 // the 16-bit backward pass wait for arithmetic instead of memory.
 
-CUKEEL_HOST_DEVICE float fast_exp(float value) {
+CUKEEL_HOST_DEVICE float fast_exp2(float value) {
 #ifdef __CUDA_ARCH__
-  return __expf(value);
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
 #else
-  return std::exp(value);
+  return std::exp2(value);
 #endif
 }
 
-CUKEEL_HOST_DEVICE float fast_quotient(float dividend, float divisor) {
+CUKEEL_HOST_DEVICE float fast_reciprocal(float value) {
 #ifdef __CUDA_ARCH__
-  return __fdividef(dividend, divisor);
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
 #else
-  return dividend / divisor;
+  return 1 / value;
 #endif
 }
 
-/// A neuron's constants once a learned leak has been read. Its branches are uniform over a launch.
+class SurrogateSlope {
+ public:
+  CUKEEL_HOST_DEVICE explicit SurrogateSlope(const Lif& neuron)
+      : is_sigmoid_(neuron.surrogate == Surrogate::sigmoid),
+        height_(is_sigmoid_ ? neuron.alpha : neuron.alpha / 2),
+        steepness_(neuron.alpha * (is_sigmoid_ ? log2_e : half_pi)) {}
+
+  /// sigmoid: alpha * e / (1 + e)^2 with e = exp(-alpha * |excess|), which cannot overflow.
+  /// atan:    (alpha / 2) / (1 + (pi / 2 * alpha * excess)^2).
+  CUKEEL_HOST_DEVICE float operator()(float excess) const {
+    const float distance = steepness_ * fabsf(excess);
+    const float tail = fast_exp2(is_sigmoid_ ? -distance : 0);
+    const float growth = is_sigmoid_ ? tail * (tail + 2) : distance * distance;
+    return height_ * tail * fast_reciprocal(1 + growth);
+  }
+
+ private:
+  static constexpr float log2_e = 1.44269504F;
+  static constexpr float half_pi = 1.57079633F;
+
+  bool is_sigmoid_;
+  float height_;
+  float steepness_;
+};
+
+/// A neuron's constants, once a learned leak has been read. T is the type its arrays hold.
 template <typename T>
 class LifStep {
  public:
   CUKEEL_HOST_DEVICE explicit LifStep(const Lif& neuron)
-      : neuron_(neuron),
+      : leaks_(neuron.leak != Leak::none),
+        decays_input_(leaks_ && neuron.decay_input),
+        is_hard_(neuron.reset == Reset::hard),
+        detaches_(neuron.detach_reset),
         rate_(rate_of(neuron)),
-        rest_(neuron.reset == Reset::hard ? neuron.v_reset : 0),
-        decays_input_(neuron.decay_input && neuron.leak != Leak::none) {}
+        rest_(is_hard_ ? neuron.v_reset : 0),
+        threshold_(neuron.v_threshold),
+        slope_(neuron) {}
 
-  [[nodiscard]] CUKEEL_HOST_DEVICE T rest() const { return round_to<T>(rest_); }
+  [[nodiscard]] CUKEEL_HOST_DEVICE float rate() const { return rate_; }
+  [[nodiscard]] CUKEEL_HOST_DEVICE float rest() const { return as_stored<T>(rest_); }
 
   /// The potential before reset. It is rounded before anything is decided from it, so the
   /// backward pass, which reads it from memory, sees the same spikes.
-  [[nodiscard]] CUKEEL_HOST_DEVICE T charge(T potential, T input) const {
-    const float v = widen(potential);
-    const float x = widen(input);
-    if (neuron_.leak == Leak::none) return round_to<T>(v + x);
+  [[nodiscard]] CUKEEL_HOST_DEVICE float charge(float v, float x) const {
+    const float pull = (decays_input_ ? x : 0) - (leaks_ ? v - rest_ : 0);
     // With no fused operation, the CPU and the GPU give the same spikes.
-    const float leaked = v + exact_product(rate_, (decays_input_ ? x : 0) - (v - rest_));
-    return round_to<T>(decays_input_ ? leaked : leaked + x);
+    const float leaked = v + exact_product(rate_, pull);
+    return as_stored<T>(decays_input_ ? leaked : leaked + x);
   }
 
-  [[nodiscard]] CUKEEL_HOST_DEVICE bool fires(T h) const { return widen(h) >= neuron_.v_threshold; }
+  [[nodiscard]] CUKEEL_HOST_DEVICE bool fires(float h) const { return h >= threshold_; }
 
-  [[nodiscard]] CUKEEL_HOST_DEVICE T reset(T h) const {
-    const float after_spike = neuron_.reset == Reset::hard ? rest_ : widen(h) - neuron_.v_threshold;
-    return fires(h) ? round_to<T>(after_spike) : h;
+  [[nodiscard]] CUKEEL_HOST_DEVICE float reset(float h) const {
+    const float after_spike = as_stored<T>(is_hard_ ? rest_ : h - threshold_);
+    return fires(h) ? after_spike : h;
   }
 
   /// The gradient of h, from those of the spike and of the potential after reset.
-  [[nodiscard]] CUKEEL_HOST_DEVICE float grad_h(T h, float grad_spike, float grad_v) const {
-    const bool hard = neuron_.reset == Reset::hard;
-    const float slope = surrogate_slope(widen(h) - neuron_.v_threshold);
-    float reset_slope = hard && fires(h) ? 0.0F : 1.0F;
-    if (!neuron_.detach_reset)
-      reset_slope += (hard ? rest_ - widen(h) : -neuron_.v_threshold) * slope;
-    return grad_spike * slope + grad_v * reset_slope;
+  [[nodiscard]] CUKEEL_HOST_DEVICE float grad_h(float h, float grad_spike, float grad_v) const {
+    const float jump = is_hard_ ? rest_ - h : -threshold_;
+    const float through_spike = detaches_ ? grad_spike : grad_spike + grad_v * jump;
+    const float direct = is_hard_ && fires(h) ? 0 : grad_v;
+    return through_spike * slope_(h - threshold_) + direct;
   }
 
   [[nodiscard]] CUKEEL_HOST_DEVICE float dh_dx() const { return decays_input_ ? rate_ : 1; }
   [[nodiscard]] CUKEEL_HOST_DEVICE float dh_dv() const { return 1 - rate_; }
   /// What the potential before a step adds to the derivative of h by the rate.
-  [[nodiscard]] CUKEEL_HOST_DEVICE float dh_drate(T v) const { return rest_ - widen(v); }
-  [[nodiscard]] CUKEEL_HOST_DEVICE float drate_dw() const {
-    return neuron_.leak == Leak::learned_logit ? rate_ * (1 - rate_) : 1;
-  }
+  [[nodiscard]] CUKEEL_HOST_DEVICE float dh_drate(float v) const { return rest_ - v; }
 
  private:
   static CUKEEL_HOST_DEVICE float rate_of(const Lif& neuron) {
@@ -104,22 +112,14 @@ class LifStep {
     return exact_quotient(1, neuron.leak == Leak::fixed ? neuron.tau : 1 + expf(-*neuron.w.data));
   }
 
-  [[nodiscard]] CUKEEL_HOST_DEVICE float surrogate_slope(float excess) const {
-    constexpr float half_pi = 1.57079632679F;
-    const float alpha = neuron_.alpha;
-    if (neuron_.surrogate == Surrogate::atan) {
-      const float scaled = half_pi * alpha * excess;
-      return fast_quotient(alpha / 2, 1 + scaled * scaled);
-    }
-    // The slope is even, and on this side the exponential cannot overflow.
-    const float tail = fast_exp(-alpha * fabsf(excess));
-    return fast_quotient(alpha * tail, (1 + tail) * (1 + tail));
-  }
-
-  const Lif& neuron_;
+  bool leaks_;
+  bool decays_input_;
+  bool is_hard_;
+  bool detaches_;
   float rate_;
   float rest_;
-  bool decays_input_;
+  float threshold_;
+  SurrogateSlope slope_;
 };
 
 }  // namespace cukeel::detail

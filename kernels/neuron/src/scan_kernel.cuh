@@ -15,8 +15,6 @@
 
 namespace cukeel::detail {
 
-using Quad = Pack<float, quad>;
-
 struct ScanPlan {
   std::int64_t rows;
   std::int64_t steps;

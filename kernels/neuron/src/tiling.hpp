@@ -8,8 +8,6 @@
 
 namespace cukeel::detail {
 
-/// Four floats make the widest access.
-constexpr int quad = 4;
 constexpr int max_scan_threads = 256;
 
 struct Tiling {

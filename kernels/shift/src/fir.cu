@@ -11,38 +11,39 @@ template <bool Later>
 struct FilterRows {
   static constexpr bool has_sum = false;
 
-  struct Row {
-    PaddedRow source;
-    Fir filter;
-
-    /// Slides a window of four steps along the taps, so a tap costs one new load for four outputs.
-    [[nodiscard]] CUKEEL_HOST_DEVICE Quad at(std::int64_t first) const {
-      const std::int64_t reach = Later ? source.steps - first : first + quad;
-      const std::int64_t taps = lesser(filter.taps.size, reach);
-      Quad window = source.at(first);
-      Quad sums{};
-      for (std::int64_t tap = 0; tap < taps; ++tap) {
-        const float weight = filter.taps.data[tap];
-        CUKEEL_UNROLL
-        for (int i = 0; i < quad; ++i) sums[i] += weight * window[i];
-        window = Later ? Quad{window[1], window[2], window[3], source[first + quad + tap]}
-                       : Quad{source[first - 1 - tap], window[0], window[1], window[2]};
-      }
-      CUKEEL_UNROLL
-      for (int i = 0; i < quad; ++i) sums[i] *= filter.sampling_time;
-      return sums;
-    }
-  };
-
   const float* source;
   Fir filter;
 
-  [[nodiscard]] CUKEEL_HOST_DEVICE Row row(std::int64_t index, std::int64_t steps) const {
-    return {{source + index * steps, steps}, filter};
+  /// Slides each quad of the source along the taps, so a tap costs one load for four outputs.
+  CUKEEL_HOST_DEVICE float fill(Position origin, int stride, Quads& output) const {
+    const Window window(origin);
+    Quads x;
+    CUKEEL_UNROLL
+    for (int i = 0; i < quads_per_thread; ++i) x[i] = window.read_quad(source, i * stride);
+
+    const int span = (quads_per_thread - 1) * stride + quad;
+    const int taps_in_row = Later ? window.end() : span - window.begin();
+    const int taps = lesser(static_cast<int>(filter.taps.size), taps_in_row);
+    output = {};
+    for (int tap = 0; tap < taps; ++tap) {
+      const float weight = filter.sampling_time * filter.taps.data[tap];
+      CUKEEL_UNROLL
+      for (int i = 0; i < quads_per_thread; ++i) {
+        CUKEEL_UNROLL
+        for (int j = 0; j < quad; ++j) output[i][j] += weight * x[i][j];
+        const float next = window.read(source, i * stride + (Later ? quad + tap : -1 - tap));
+        x[i] =
+            Later ? Quad{x[i][1], x[i][2], x[i][3], next} : Quad{next, x[i][0], x[i][1], x[i][2]};
+      }
+    }
+    return 0;
   }
 };
 
 void check_filter(SignalCheck& check, Fir filter) {
+  constexpr int most_taps = Window::reach / 2;
+  check.require(filter.taps.size <= most_taps, "taps has %" PRId64 " elements; the limit is %d",
+                filter.taps.size, most_taps);
   check.array("taps", filter.taps, filter.taps.size);
   check_sampling_time(check, filter.sampling_time);
 }

@@ -7,10 +7,10 @@
 // An operation provides:
 //
 //     static constexpr bool has_sum;
-//     Row row(std::int64_t index, std::int64_t steps) const;
+//     float fill(Position origin, int stride, Quads& output) const;
 //
-// and its Row provides `Quad at(std::int64_t first) const`, where `first` may be as low as -3.
-// With has_sum, it also provides `float term(std::int64_t first) const`.
+// where output[i] starts i * stride steps past the origin. With has_sum, what fill() returns is
+// added up over each segment of a row.
 #pragma once
 
 #include <cmath>
@@ -20,28 +20,13 @@
 #include "core/launch.cuh"
 #include "core/signal_check.hpp"
 #include "core/warp_sum.cuh"
+#include "window.cuh"
 
 namespace cukeel::detail {
 
-constexpr int quad = 4;
-using Quad = Pack<float, quad>;
-
 constexpr int map_block_threads = 256;
 constexpr int quads_per_thread = 4;
-
-/// A row of a signal, with zeros before and after it.
-struct PaddedRow {
-  const float* data;
-  std::int64_t steps;
-
-  CUKEEL_HOST_DEVICE float operator[](std::int64_t step) const {
-    return static_cast<std::uint64_t>(step) < static_cast<std::uint64_t>(steps) ? data[step] : 0;
-  }
-
-  [[nodiscard]] CUKEEL_HOST_DEVICE Quad at(std::int64_t first) const {
-    return {(*this)[first], (*this)[first + 1], (*this)[first + 2], (*this)[first + 3]};
-  }
-};
+using Quads = Array<Quad, quads_per_thread>;
 
 /// Rows are cut into segments, and a few lanes of a warp share each.
 struct Segmentation {
@@ -63,41 +48,24 @@ struct Segmentation {
   Divisor per_row;
 };
 
-/// Fills one lane's quads of a segment, and returns the sum of their terms.
+/// Fills one lane's quads of a segment, and returns its share of the sum.
 template <typename Operation>
 CUKEEL_HOST_DEVICE float map_lane(const Operation& operation, const Segmentation& cut,
                                   std::int64_t segment, int lane, float* output) {
-  const std::int64_t index = segment / cut.per_row;
-  const auto row = operation.row(index, cut.steps);
-  float* const out = output + index * cut.steps;
-  const auto lead = static_cast<int>(reinterpret_cast<std::uintptr_t>(out) / sizeof(float) % quad);
+  const std::int64_t row = segment / cut.per_row;
+  const auto address = reinterpret_cast<std::uintptr_t>(output + row * cut.steps);
+  const auto lead = static_cast<int>(address / sizeof(float) % quad);
   const int stride = quad << cut.log2_lanes;
-  const std::int64_t start =
-      (segment - index * cut.per_row.value()) * quads_per_thread * stride + (lane * quad - lead);
+  const std::int64_t segment_step =
+      (segment - row * cut.per_row.value()) * quads_per_thread * stride;
+  const Position origin{row, segment_step + (lane * quad - lead), cut.steps};
 
-  // All loads come before the first store, which the compiler must assume could alias them.
-  Array<Quad, quads_per_thread> values{};
-  float sum = 0;
+  Quads values;
+  const float sum = operation.fill(origin, stride, values);
+  const Window window(origin);
   CUKEEL_UNROLL
   for (int i = 0; i < quads_per_thread; ++i) {
-    const std::int64_t first = start + std::int64_t{i} * stride;
-    if (first >= cut.steps) break;
-    values[i] = row.at(first);
-    if constexpr (Operation::has_sum) sum += row.term(first);
-  }
-
-  CUKEEL_UNROLL
-  for (int i = 0; i < quads_per_thread; ++i) {
-    const std::int64_t first = start + std::int64_t{i} * stride;
-    if (first >= cut.steps) break;
-    if (first >= 0 && first + quad <= cut.steps) {
-      *reinterpret_cast<Quad*>(out + first) = values[i];
-      continue;
-    }
-    CUKEEL_UNROLL
-    for (int j = 0; j < quad; ++j) {
-      if (first + j >= 0 && first + j < cut.steps) out[first + j] = values[i][j];
-    }
+    if (i * stride < window.end()) window.write_quad(output, i * stride, values[i]);
   }
   return sum;
 }

@@ -49,20 +49,15 @@ Amounts checked_amounts(SignalCheck& check, const Delay& by) {
 struct ShiftRows {
   static constexpr bool has_sum = false;
 
-  struct Row {
-    PaddedRow source;
-    std::int64_t distance;
-
-    [[nodiscard]] CUKEEL_HOST_DEVICE Quad at(std::int64_t first) const {
-      return source.at(first - distance);
-    }
-  };
-
   const float* source;
   Amounts amounts;
 
-  [[nodiscard]] CUKEEL_HOST_DEVICE Row row(std::int64_t index, std::int64_t steps) const {
-    return {{source + index * steps, steps}, amounts.steps_of_row(index)};
+  CUKEEL_HOST_DEVICE float fill(Position origin, int stride, Quads& output) const {
+    origin.step -= amounts.steps_of_row(origin.row);
+    const Window window(origin);
+    CUKEEL_UNROLL
+    for (int i = 0; i < quads_per_thread; ++i) output[i] = window.read_quad(source, i * stride);
+    return 0;
   }
 };
 
@@ -70,28 +65,25 @@ struct ShiftRows {
 struct DelayGradients {
   static constexpr bool has_sum = true;
 
-  struct Row : ShiftRows::Row {
-    PaddedRow y;
-
-    [[nodiscard]] CUKEEL_HOST_DEVICE float term(std::int64_t first) const {
-      const Quad grad_y = source.at(first);
-      const Quad now = y.at(first);
-      float before = y[first - 1];
-      float sum = 0;
-      CUKEEL_UNROLL
-      for (int i = 0; i < quad; ++i) {
-        sum += grad_y[i] * (before - now[i]);
-        before = now[i];
-      }
-      return sum;
-    }
-  };
-
-  ShiftRows grad_y;
+  ShiftRows shifted_back;
   const float* y;
 
-  [[nodiscard]] CUKEEL_HOST_DEVICE Row row(std::int64_t index, std::int64_t steps) const {
-    return {grad_y.row(index, steps), {y + index * steps, steps}};
+  CUKEEL_HOST_DEVICE float fill(Position origin, int stride, Quads& output) const {
+    const Window window(origin);
+    float sum = 0;
+    CUKEEL_UNROLL
+    for (int i = 0; i < quads_per_thread; ++i) {
+      const Quad grad_y = window.read_quad(shifted_back.source, i * stride);
+      const Quad now = window.read_quad(y, i * stride);
+      float before = window.read(y, i * stride - 1);
+      CUKEEL_UNROLL
+      for (int j = 0; j < quad; ++j) {
+        sum += grad_y[j] * (before - now[j]);
+        before = now[j];
+      }
+    }
+    shifted_back.fill(origin, stride, output);
+    return sum;
   }
 };
 

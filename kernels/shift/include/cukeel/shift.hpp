@@ -61,7 +61,7 @@ std::int64_t delay_backward_workspace_bytes(SignalShape shape);
 
 /// A causal filter shared by all neurons. The taps have no gradient.
 struct Fir {
-  Span<const float> taps{};  ///< Any number, also more than `steps`.
+  Span<const float> taps{};  ///< Up to 2^28, also more than `steps`.
   float sampling_time = 1;
 };
 
