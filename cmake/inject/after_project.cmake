@@ -1,0 +1,26 @@
+# The second half of cukeel-inject.cmake. It runs once, at the end of the first project() call.
+set(CMAKE_PROJECT_INCLUDE "${_cukeel_own_project_include}")
+if(CMAKE_PROJECT_INCLUDE STREQUAL "")
+  unset(CMAKE_PROJECT_INCLUDE)
+endif()
+
+# CMake tells nobody when a project enables CUDA later on, so it is enabled now.
+if(NOT CMAKE_CUDA_COMPILER_LOADED)
+  enable_language(CUDA)
+endif()
+_cukeel_finish_language(${_cukeel_record})
+
+# Leave the default to the audit, so that CUDA sources can still inherit the project's C++ standard.
+_cukeel_get(_cukeel_standard_is_default ${_cukeel_record} standard_is_default)
+if(_cukeel_standard_is_default)
+  unset(CMAKE_CUDA_STANDARD)
+endif()
+
+# For projects that still use FindCUDA.
+set(CUDA_TOOLKIT_ROOT_DIR "${CUDAToolkit_TARGET_DIR}" CACHE PATH "Toolkit location")
+set(CUDA_NVCC_EXECUTABLE "${CUKEEL_NVCC}" CACHE FILEPATH "CUDA compiler")
+set(CUDA_HOST_COMPILER "${CUKEEL_HOST_COMPILER}" CACHE FILEPATH "Host compiler of nvcc")
+
+foreach(_cukeel_file IN LISTS CMAKE_PROJECT_INCLUDE)
+  include("${_cukeel_file}")
+endforeach()

@@ -1,0 +1,88 @@
+# What a project sets after the choice is held to the same checks as the choice itself.
+include_guard(GLOBAL)
+
+function(_cukeel_audit_cuda_settings audit choice target usage)
+  _cukeel_audit_architectures(${audit} ${choice} ${target})
+  _cukeel_load(choice usage)
+
+  # CMake gives CUDA sources the C++ standard where they have none of their own.
+  get_property(standard TARGET ${target} PROPERTY CUDA_STANDARD)
+  if("${standard}" STREQUAL "")
+    get_property(standard TARGET ${target} PROPERTY CXX_STANDARD)
+    _cukeel_get(supported ${choice.toolkit} standards)
+    if(NOT standard)
+      set(standard ${choice.standard})
+    elseif(NOT standard IN_LIST supported)
+      list(GET supported -1 standard)
+    endif()
+    set_target_properties(${target} PROPERTIES CUDA_STANDARD ${standard})
+  endif()
+  if(usage.standard GREATER standard)
+    set(standard ${usage.standard})
+  endif()
+
+  get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
+  get_directory_property(host_path DIRECTORY "${directory}" DEFINITION CMAKE_CUDA_HOST_COMPILER)
+  set(host ${choice.host})
+  if(host_path AND EXISTS "${host_path}" AND NOT IS_DIRECTORY "${host_path}")
+    _cukeel_identify_host(host "${host_path}")
+  endif()
+  _cukeel_audit_compiler(${audit} ${choice} ${target} "${directory}")
+
+  _cukeel_memo_get(judged judged.${host}.${standard})
+  if(judged OR (host STREQUAL choice.host AND NOT standard GREATER choice.standard))
+    return()
+  endif()
+  _cukeel_memo_set(judged.${host}.${standard} TRUE)
+  _cukeel_new(
+    trial record
+    standard ${standard}
+    cxx "${choice.cxx}"
+    cuda_flags "${choice.cuda_flags}"
+    cuda_flags_origin "${choice.cuda_flags_origin}"
+  )
+  _cukeel_check_dialect(${trial} ${choice.toolkit} ${standard})
+  _cukeel_findings(errors ${trial} error)
+  if(NOT errors)
+    _cukeel_judge_host(${trial} ${trial} ${choice.toolkit} ${host})
+    _cukeel_findings(errors ${trial} error)
+  endif()
+  foreach(error IN LISTS errors)
+    _cukeel_get(evidence ${error} evidence)
+    _cukeel_set(${error} evidence "${evidence}\nTarget ${target} is set up so, after CUDA was enabled.")
+  endforeach()
+  _cukeel_adopt_findings(${audit} ${trial})
+endfunction()
+
+function(_cukeel_audit_compiler audit choice target directory)
+  _cukeel_enabled_language(enabled)
+  get_directory_property(compiler DIRECTORY "${directory}" DEFINITION CMAKE_CUDA_COMPILER)
+  _cukeel_memo_get(seen "compiler.${compiler}")
+  if(seen OR compiler STREQUAL "" OR compiler STREQUAL enabled.compiler)
+    return()
+  endif()
+  _cukeel_memo_set("compiler.${compiler}" TRUE)
+  _cukeel_get(toolkit ${choice} toolkit)
+  _cukeel_identify_toolkit(other "${compiler}")
+  _cukeel_load(toolkit other)
+  if(NOT other.version STREQUAL toolkit.version)
+    _cukeel_describe_toolkit(description ${other})
+    _cukeel_add_finding(
+      ${audit} error mixed-toolkits
+      "CUDA ${toolkit.version} was enabled, but for target ${target} the project then sets "
+      "CMAKE_CUDA_COMPILER to ${description}."
+      FIX "Remove that line, or pass the same compiler with -DCMAKE_CUDA_COMPILER."
+    )
+  endif()
+endfunction()
+
+# A target's property may use any spelling too, and native without a GPU.
+function(_cukeel_audit_architectures audit choice target)
+  _cukeel_get(chosen ${choice} architectures)
+  get_property(text TARGET ${target} PROPERTY CUDA_ARCHITECTURES)
+  if("${text}" STREQUAL chosen OR "${text}" MATCHES "\\$<")
+    return()
+  endif()
+  _cukeel_select_architectures(selected ${audit} ${choice} "target ${target}" "${text}")
+  set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES "${selected}")
+endfunction()

@@ -1,0 +1,93 @@
+# Commands to paste, in the words of the package manager that the user has.
+include_guard(GLOBAL)
+
+function(_cukeel_conda_program out)
+  foreach(program conda mamba micromamba)
+    _cukeel_which(found ${program})
+    if(NOT found STREQUAL "")
+      set(${out} ${program} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  set(${out} conda PARENT_SCOPE)
+endfunction()
+
+# conda-forge has every release and needs no root. `version` may be empty.
+function(_cukeel_install_toolkit_command out version)
+  _cukeel_conda_program(conda)
+  set(prefix "~/cuda")
+  set(pin "")
+  if(NOT version STREQUAL "")
+    set(prefix "~/cuda-${version}")
+    set(pin " cuda-version=${version}")
+  endif()
+  set(
+    ${out}
+    "${conda} create -p ${prefix} -c conda-forge cuda-nvcc${pin} && export CUDA_HOME=${prefix}"
+    PARENT_SCOPE
+  )
+endfunction()
+
+function(_cukeel_install_gcc_command out major)
+  _cukeel_conda_program(conda)
+  string(
+    CONCAT command
+    "${conda} create -p ~/gcc-${major} -c conda-forge gxx=${major} && "
+    "export CXX=~/gcc-${major}/bin/g++ CUDAHOSTCXX=~/gcc-${major}/bin/g++"
+  )
+  set(${out} "${command}" PARENT_SCOPE)
+endfunction()
+
+# Installs one part at the toolkit's own version. The last arguments are its names on conda-forge,
+# among the extras of NVIDIA's cuda-toolkit wheel, and in NVIDIA's apt repository.
+function(_cukeel_install_part_command out toolkit conda_package wheel_extra apt_package)
+  _cukeel_load(toolkit)
+  _cukeel_shell_quote(root "${toolkit.root}")
+  string(REPLACE "." "-" dashed_release "${toolkit.release}")
+  if(toolkit.layout STREQUAL "conda")
+    _cukeel_conda_program(conda)
+    set(pin "cuda-version=${toolkit.release}")
+    set(command "${conda} install -p ${root} -c conda-forge ${conda_package} ${pin}")
+  elseif(toolkit.layout STREQUAL "wheel")
+    set(command "python -m pip install 'cuda-toolkit[${wheel_extra}]==${toolkit.release}.*'")
+  elseif(toolkit.layout STREQUAL "distribution")
+    set(command "sudo apt-get install --reinstall nvidia-cuda-toolkit nvidia-cuda-dev")
+  elseif(EXISTS /usr/bin/dnf)
+    string(REGEX REPLACE "-dev( |$)" "-devel\\1" rpm_package "${apt_package}")
+    set(command "sudo dnf install ${rpm_package}-${dashed_release}")
+  else()
+    set(command "sudo apt-get install ${apt_package}-${dashed_release}")
+  endif()
+  set(${out} "${command}" PARENT_SCOPE)
+endfunction()
+
+function(_cukeel_fresh_command out)
+  _cukeel_shell_quote(source "${CMAKE_SOURCE_DIR}")
+  _cukeel_shell_quote(build "${CMAKE_BINARY_DIR}")
+  _cukeel_shell_quote(generator "${CMAKE_GENERATOR}")
+  set(${out} "cmake --fresh -G ${generator} -S ${source} -B ${build}" PARENT_SCOPE)
+endfunction()
+
+# Gives a setting a new value, or none, where the user made it. `origin` is as settings.cmake has it.
+function(_cukeel_change_setting_command out origin value)
+  _cukeel_shell_quote(quoted "${value}")
+  _cukeel_shell_quote(build "${CMAKE_BINARY_DIR}")
+  set(command "")
+  if(origin MATCHES "^\\$([A-Za-z_]+)$")
+    set(command "export ${CMAKE_MATCH_1}=${quoted}")
+    if(value STREQUAL "")
+      set(command "unset ${CMAKE_MATCH_1}")
+    endif()
+  elseif(origin MATCHES "^--")
+    set(command "cukeel doctor ${origin} ${quoted}")
+    if(value STREQUAL "")
+      set(command "cukeel doctor")
+    endif()
+  elseif(origin MATCHES "^(CMAKE_|CUDAToolkit_)[A-Z_]+$")
+    set(command "cmake -D${origin}=${quoted} ${build}")
+    if(value STREQUAL "")
+      set(command "cmake -U${origin} ${build}")
+    endif()
+  endif()
+  set(${out} "${command}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,156 @@
+# The guard script, which keeps other toolkits out of every compile, and what it finds today.
+include_guard(GLOBAL)
+
+# `compiler` is CMAKE_CUDA_COMPILER where that may be a link that can move, and otherwise empty.
+function(_cukeel_write_guard path toolkit host compiler)
+  _cukeel_load(toolkit host)
+  _cukeel_toolkit_stamp(stamp ${toolkit})
+  set(nvcc "${toolkit.nvcc}")
+  if(NOT compiler STREQUAL "")
+    set(nvcc "${compiler}")
+  endif()
+  file(SIZE "${nvcc}" size)
+  string(APPEND stamp " ${size}")
+  string(JOIN "\n" parts ${toolkit.parts} "${nvcc}")
+
+  set(release ${toolkit.release})
+  set(version ${toolkit.version})
+  set(host "${host.path}")
+  set(tool_dir "")
+  if(toolkit.layout STREQUAL "distribution")
+    set(tool_dir "${toolkit.root}/bin")
+  endif()
+  _cukeel_fresh_command(fresh)
+
+  set(script "#!/bin/sh\n")
+  foreach(name release version nvcc host tool_dir parts stamp fresh)
+    _cukeel_shell_quote(quoted "${${name}}")
+    string(APPEND script "${name}=${quoted}\n")
+  endforeach()
+  file(READ "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/guard.sh" body)
+  _cukeel_write_if_changed("${path}" "${script}${body}")
+endfunction()
+
+function(_cukeel_guarded_variables out)
+  set(
+    ${out}
+    CPATH
+    C_INCLUDE_PATH
+    CPLUS_INCLUDE_PATH
+    LIBRARY_PATH
+    LD_RUN_PATH
+    NVCC_PREPEND_FLAGS
+    NVCC_APPEND_FLAGS
+    PARENT_SCOPE
+  )
+endfunction()
+
+# Gives the guard's command and its report, or no report where none of its variables is set.
+function(_cukeel_ask_guard out_command out_report record)
+  _cukeel_load(record)
+  _cukeel_guarded_variables(variables)
+  set(values "")
+  foreach(variable IN LISTS variables)
+    string(APPEND values "$ENV{${variable}}")
+  endforeach()
+  set(${out_report} "" PARENT_SCOPE)
+  if(NOT values STREQUAL "")
+    _cukeel_work_dir(work)
+    _cukeel_write_guard("${work}/explain.sh" ${record.toolkit} ${record.host} "")
+    _cukeel_run(answer COMMAND /bin/sh "${work}/explain.sh" --explain)
+    set(${out_command} /bin/sh "${work}/explain.sh" PARENT_SCOPE)
+    set(${out_report} "${answer.output}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Gives CMake's own test compiles the environment that the build will have.
+function(_cukeel_clean_environment record)
+  _cukeel_ask_guard(guard report ${record})
+  if(report STREQUAL "" AND NOT "$ENV{NVCC_PREPEND_FLAGS}$ENV{NVCC_APPEND_FLAGS}" MATCHES "bin")
+    return()
+  endif()
+  _cukeel_guarded_variables(variables)
+  foreach(variable IN LISTS variables)
+    _cukeel_run(${variable} COMMAND ${guard} printenv ${variable})
+  endforeach()
+  foreach(variable IN LISTS variables)
+    string(REGEX REPLACE "\n$" "" value "${${variable}.output}")
+    _cukeel_set_environment(${variable} "${value}")
+  endforeach()
+endfunction()
+
+function(_cukeel_report_environment_leaks record)
+  _cukeel_ask_guard(guard report ${record})
+  while(NOT report STREQUAL "")
+    _cukeel_take_field(release report "\n")
+    _cukeel_take_field(variable release "\t")
+    _cukeel_take_field(entry release "\t")
+    set(evidence "${variable} holds ${entry}, which is of CUDA ${release}.")
+    set(id mixed-toolkits)
+    if(release STREQUAL "")
+      set(evidence "${variable} holds ${entry}, which would override the choice.")
+      set(id conflicting-demands)
+    endif()
+    _cukeel_remove_entry_command(command ${variable} "${entry}")
+    _cukeel_add_finding(
+      ${record} note ${id} "${evidence} The build is shielded from it."
+      FIX "Take it out of ${variable} for builds that do not use cukeel."
+      COMMAND "${command}"
+    )
+  endwhile()
+  _cukeel_check_loader_path(${record})
+endfunction()
+
+function(_cukeel_remove_entry_command out variable entry)
+  set(separator ":")
+  if(variable MATCHES "FLAGS$")
+    set(separator " ")
+  endif()
+  set(padded "${separator}$ENV{${variable}}${separator}")
+  string(REPLACE "${separator}${entry}${separator}" "${separator}" value "${padded}")
+  string(REGEX REPLACE "^${separator}+" "" value "${value}")
+  string(REGEX REPLACE "${separator}+$" "" value "${value}")
+  _cukeel_change_setting_command(command "$${variable}" "${value}")
+  set(${out} "${command}" PARENT_SCOPE)
+endfunction()
+
+# Gives the release of a folder's runtime if the loader would take it for the toolkit's: it has
+# the same name, libcudart.so.<major>, but another version.
+function(_cukeel_shadowing_release out toolkit folder)
+  _cukeel_get(own ${toolkit} release)
+  string(REGEX MATCH "^[0-9]+" major ${own})
+  set(${out} "" PARENT_SCOPE)
+  if(EXISTS "${folder}/libcudart.so.${major}")
+    _cukeel_release_of_libraries(release "${folder}")
+    _cukeel_is_foreign_release(foreign ${toolkit} "${release}")
+    if(foreign)
+      set(${out} ${release} PARENT_SCOPE)
+    endif()
+  endif()
+endfunction()
+
+function(_cukeel_check_loader_path record)
+  _cukeel_get(toolkit ${record} toolkit)
+  _cukeel_get(own ${toolkit} release)
+  _cukeel_split_search_path(folders "$ENV{LD_LIBRARY_PATH}")
+  foreach(folder IN LISTS folders)
+    _cukeel_shadowing_release(release ${toolkit} "${folder}")
+    _cukeel_remove_entry_command(command LD_LIBRARY_PATH "${folder}")
+    if(release)
+      _cukeel_set(${record} shadowed TRUE)
+      _cukeel_add_finding(
+        ${record} warning runtime-lib-mismatch
+        "LD_LIBRARY_PATH holds ${folder}, whose CUDA ${release} would be loaded instead of ${own}.\n"
+        "Programs in the build folder are shielded from it. Installed ones are not."
+        COMMAND "${command}"
+      )
+    elseif(folder MATCHES "/stubs/?$" AND EXISTS "${folder}/libcuda.so.1")
+      _cukeel_add_finding(
+        ${record} warning stubs-on-runtime-path
+        "LD_LIBRARY_PATH holds ${folder}, whose stub would be loaded instead of the driver."
+        FIX "Take that folder out of LD_LIBRARY_PATH."
+        COMMAND "${command}"
+      )
+    endif()
+  endforeach()
+endfunction()

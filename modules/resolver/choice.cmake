@@ -1,0 +1,182 @@
+# A build folder keeps its choice, in internal cache entries. Their format is version 1.
+include_guard(GLOBAL)
+
+# Sets <prefix>.<field> for every field. All are empty until something is chosen.
+function(_cukeel_recall_choice prefix)
+  foreach(
+    field
+    IN
+    ITEMS
+      nvcc
+      root
+      version
+      stamp
+      origin
+      compiler
+      host
+      architectures_text
+      architectures_origin
+      written_architectures
+      driver
+      driver_cuda
+      gpus
+      shadowed
+  )
+    set(${prefix}.${field} "$CACHE{_CUKEEL_CHOICE_V1_${field}}" PARENT_SCOPE)
+  endforeach()
+endfunction()
+
+function(_cukeel_keep field value)
+  set(_CUKEEL_CHOICE_V1_${field} "${value}" CACHE INTERNAL "")
+endfunction()
+
+function(_cukeel_keep_choice record)
+  _cukeel_recall_choice(kept)
+  _cukeel_load(record)
+  set(toolkit ${record.toolkit})
+  set(driver ${record.driver})
+  _cukeel_load(toolkit driver)
+
+  if(kept.nvcc STREQUAL "")
+    _cukeel_toolkit_stamp(stamp ${toolkit})
+    _cukeel_keep(nvcc "${toolkit.nvcc}")
+    _cukeel_keep(root "${toolkit.root}")
+    _cukeel_keep(version "${toolkit.version}")
+    _cukeel_keep(stamp "${stamp}")
+    _cukeel_keep(origin "${record.toolkit_origin}")
+    _cukeel_keep(driver "${driver.version}")
+    _cukeel_keep(driver_cuda "${driver.cuda}")
+    _cukeel_keep(gpus "${driver.gpus}")
+    _cukeel_architectures_from_environment(text origin)
+    string(REGEX REPLACE "[\r\n]" " " text "${text}")
+    _cukeel_keep(architectures_text "${text}")
+    _cukeel_keep(architectures_origin "${origin}")
+  endif()
+  if(record.shadowed)
+    _cukeel_keep(shadowed TRUE)
+  endif()
+endfunction()
+
+#[[
+Sets <prefix>.compiler, .version and .host from what CMake has recorded about CUDA in this build
+folder. That binds every directory, also one in which the language is not enabled yet.
+#]]
+function(_cukeel_enabled_language prefix)
+  set(recorded "${CMAKE_PLATFORM_INFO_DIR}/CMakeCUDACompiler.cmake")
+  if(CMAKE_SCRIPT_MODE_FILE OR NOT EXISTS "${recorded}")
+    foreach(field compiler version host)
+      set(${prefix}.${field} "" PARENT_SCOPE)
+    endforeach()
+    return()
+  endif()
+  include("${recorded}")
+  if(NOT CMAKE_CUDA_HOST_COMPILER OR IS_DIRECTORY "${CMAKE_CUDA_HOST_COMPILER}")
+    set(CMAKE_CUDA_HOST_COMPILER "${CMAKE_CUDA_HOST_LINK_LAUNCHER}")
+  endif()
+  set(${prefix}.compiler "${CMAKE_CUDA_COMPILER}" PARENT_SCOPE)
+  set(${prefix}.version "${CMAKE_CUDA_COMPILER_VERSION}" PARENT_SCOPE)
+  set(${prefix}.host "${CMAKE_CUDA_HOST_COMPILER}" PARENT_SCOPE)
+endfunction()
+
+function(_cukeel_add_too_late record evidence)
+  _cukeel_get(enabled_compiler ${record} enabled_compiler)
+  set(fix "")
+  if(CMAKE_CUDA_COMPILER_LOADED AND NOT enabled_compiler STREQUAL "")
+    string(
+      CONCAT fix
+      "Let cukeel_enable_cuda() be the first to enable CUDA, or name the compilers with "
+      "CMAKE_CUDA_COMPILER and CMAKE_CUDA_HOST_COMPILER. Then configure afresh."
+    )
+  endif()
+  _cukeel_fresh_command(command)
+  _cukeel_add_finding(
+    ${record} error toolchain-changed "${evidence}"
+    FIX "${fix}"
+    COMMAND "${command}"
+  )
+endfunction()
+
+# Gives the candidate that the build folder is bound to: nothing if it is free, and NONE if the
+# toolkit is no longer what it was.
+function(_cukeel_bound_candidate out record)
+  set(${out} "" PARENT_SCOPE)
+  _cukeel_recall_choice(kept)
+  _cukeel_enabled_language(enabled)
+  _cukeel_get(any_host ${record} any_host)
+  set(nvcc "${kept.nvcc}")
+  set(version "${kept.version}")
+  set(origin "${kept.origin}")
+  set(bound_by "this build folder")
+  if(NOT enabled.compiler STREQUAL "" AND NOT enabled.compiler STREQUAL kept.compiler)
+    set(nvcc "${enabled.compiler}")
+    set(version "${enabled.version}")
+    set(origin "already enabled")
+    set(bound_by "the CUDA language, which is already enabled,")
+    _cukeel_set(${record} enabled_compiler "${nvcc}")
+  elseif(nvcc STREQUAL "")
+    return()
+  endif()
+  _cukeel_set(${record} bound_by "${bound_by}")
+  set(${out} NONE PARENT_SCOPE)
+
+  set(before "This build folder was configured with CUDA ${version}")
+  if(NOT EXISTS "${nvcc}")
+    _cukeel_add_too_late(${record} "${before}, and its ${nvcc} is gone.")
+    return()
+  endif()
+  _cukeel_identify_toolkit(toolkit "${nvcc}")
+  _cukeel_locate_toolkit(${toolkit} "${any_host}")
+  _cukeel_load(toolkit)
+  if(toolkit.version AND NOT toolkit.version VERSION_EQUAL version)
+    _cukeel_add_too_late(${record} "${before}, but ${nvcc} is now CUDA ${toolkit.version}.")
+    return()
+  endif()
+  if(kept.version AND toolkit.version AND NOT toolkit.version VERSION_EQUAL kept.version)
+    set(both "CUDA ${kept.version} was chosen, but CUDA was then enabled with ${toolkit.version}")
+    _cukeel_add_too_late(${record} "${both}: ${nvcc}")
+    return()
+  endif()
+
+  if(toolkit.located AND kept.stamp)
+    _cukeel_inspect_parts(${toolkit})
+    _cukeel_findings(errors ${toolkit} error)
+    if(NOT errors)
+      _cukeel_toolkit_stamp(stamp ${toolkit})
+      if(NOT stamp STREQUAL kept.stamp)
+        _cukeel_add_too_late(${record} "${before}, and parts of ${toolkit.root} were replaced since.")
+        return()
+      endif()
+    endif()
+  endif()
+  _cukeel_new(candidate candidate toolkit ${toolkit} origin "${origin}")
+  set(${out} ${candidate} PARENT_SCOPE)
+endfunction()
+
+# Notes the first preference of this shell, if it names another toolkit than the one that is kept.
+function(_cukeel_note_ignored_preference record)
+  _cukeel_load(record)
+  _cukeel_get(binary ${record.toolkit} binary)
+  _cukeel_get(version ${record.toolkit} version)
+  _cukeel_new(ignored outcome)
+  foreach(step cuda_home cuda_path path environments)
+    _cukeel_search(candidates ${ignored} ${step})
+    if(NOT candidates)
+      continue()
+    endif()
+    list(GET candidates 0 candidate)
+    _cukeel_load(candidate)
+    _cukeel_locate_toolkit(${candidate.toolkit} ${record.any_host})
+    _cukeel_get(preferred_binary ${candidate.toolkit} binary)
+    if(NOT preferred_binary STREQUAL "" AND NOT preferred_binary STREQUAL binary)
+      _cukeel_describe_toolkit(preferred ${candidate.toolkit})
+      _cukeel_fresh_command(command)
+      _cukeel_add_finding(
+        ${record} note choice-kept
+        "${candidate.origin} leads to ${preferred}, but ${record.bound_by} keeps CUDA ${version}. "
+        "cmake --fresh chooses again."
+        COMMAND "${command}"
+      )
+    endif()
+    return()
+  endforeach()
+endfunction()

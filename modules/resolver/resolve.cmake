@@ -1,0 +1,96 @@
+#[[
+The resolver: settings -> candidates -> inspection -> host compiler and probe -> one record.
+
+It runs the same in a project and in script mode. It prints nothing and stops for nothing: failures
+are findings in the record, and a record without errors is a toolchain that works.
+#]]
+include_guard(GLOBAL)
+
+function(_cukeel_resolve out request)
+  _cukeel_new(record record)
+  set(${out} ${record} PARENT_SCOPE)
+  _cukeel_check_platform(${record})
+  _cukeel_findings(errors ${record} error)
+  if(errors)
+    return()
+  endif()
+
+  _cukeel_read_settings(${record} ${request})
+  _cukeel_detect_driver(driver)
+  _cukeel_set(${record} driver ${driver})
+  _cukeel_get(skip_host ${request} skip_host)
+  _cukeel_solve(${record} "${skip_host}")
+  _cukeel_adopt_findings(${record} ${driver})
+
+  _cukeel_load(record)
+  if(NOT record.toolkit OR NOT record.any_host)
+    return()
+  endif()
+  if(NOT record.bound_by STREQUAL "")
+    _cukeel_note_ignored_preference(${record})
+  endif()
+  _cukeel_remark_on_gpus(${record})
+  if(record.host)
+    _cukeel_report_environment_leaks(${record})
+    _cukeel_check_flag_variables(${record} ${record.toolkit} "")
+  endif()
+endfunction()
+
+function(_cukeel_remark_on_gpus record)
+  _cukeel_load(record)
+  if("native" IN_LIST record.requested_architectures)
+    _cukeel_native_gpus(gpus ${record})
+  endif()
+  if(NOT record.architectures)
+    return()
+  endif()
+  _cukeel_get(gpus ${record.driver} gpus)
+  foreach(gpu IN LISTS gpus)
+    _cukeel_code_for_gpu(code ${gpu} "${record.architectures}")
+    if(code STREQUAL "")
+      _cukeel_describe_architectures(built "${record.architectures}")
+      _cukeel_change_setting_command(
+        command "${record.architectures_origin}" "${record.architectures};${gpu}-real"
+      )
+      _cukeel_add_finding(
+        ${record} warning no-kernel-image
+        "This machine's GPU is sm_${gpu}, but ${record.architectures_origin} asks for ${built}."
+        COMMAND "${command}"
+      )
+    endif()
+  endforeach()
+endfunction()
+
+# Reads the keywords that cukeel_enable_cuda and cukeel_find_toolkit share.
+function(_cukeel_parse_request out command)
+  set(single VERSION STANDARD)
+  set(multiple ARCHITECTURES COMPONENTS)
+  cmake_parse_arguments(PARSE_ARGV 2 arg MATCH_TORCH "${single}" "${multiple}")
+  _cukeel_reject_bad_arguments(${command} ${single} ${multiple} MATCH_TORCH)
+  _cukeel_new(
+    request request
+    version "${arg_VERSION}"
+    standard "${arg_STANDARD}"
+    architectures "${arg_ARCHITECTURES}"
+    components "${arg_COMPONENTS}"
+    match_torch ${arg_MATCH_TORCH}
+  )
+  set(${out} ${request} PARENT_SCOPE)
+endfunction()
+
+# Sets the public result variables in the caller's scope, and lists their names in `out`.
+function(_cukeel_publish_results out record)
+  _cukeel_load(record)
+  _cukeel_paths_for_build(paths ${record.toolkit})
+  _cukeel_get(CUKEEL_TOOLKIT_ROOT ${record.toolkit} root)
+  _cukeel_get(CUKEEL_TOOLKIT_VERSION ${record.toolkit} version)
+  set(CUKEEL_NVCC "${paths.nvcc}")
+  set(CUKEEL_ARCHITECTURES "${record.architectures}")
+  set(names CUKEEL_TOOLKIT_ROOT CUKEEL_TOOLKIT_VERSION CUKEEL_NVCC CUKEEL_ARCHITECTURES)
+  if(record.host)
+    _cukeel_get(CUKEEL_HOST_COMPILER ${record.host} path)
+    list(APPEND names CUKEEL_HOST_COMPILER)
+  endif()
+  set(${out} ${names})
+  return(PROPAGATE ${out} ${names})
+endfunction()

@@ -1,0 +1,111 @@
+#[[
+Whether a toolkit suits the request, by every check that needs no compile. An error rules a
+candidate out. A warning only ranks it behind those that have none.
+#]]
+include_guard(GLOBAL)
+
+function(_cukeel_check_version candidate record toolkit)
+  _cukeel_load(record toolkit)
+  _cukeel_version_in_range(in_range ${toolkit.version} "${record.version_conditions}")
+  if(NOT in_range)
+    string(REGEX MATCH "^[>=]* ([0-9]+(\\.[0-9]+)?)" _ "${record.version_conditions}")
+    _cukeel_install_toolkit_command(command "${CMAKE_MATCH_1}")
+    _cukeel_add_finding(
+      ${candidate} error toolkit-version
+      "CUDA ${toolkit.release} is not the version asked for, ${record.version_text}."
+      COMMAND "${command}"
+    )
+  endif()
+endfunction()
+
+function(_cukeel_check_torch candidate record toolkit)
+  _cukeel_load(record toolkit)
+  if(record.torch_cuda STREQUAL "" OR record.torch_cuda VERSION_EQUAL toolkit.release)
+    return()
+  endif()
+  string(REGEX MATCH "^[0-9]+" torch_major ${record.torch_cuda})
+  _cukeel_is_foreign_release(other_major ${toolkit} ${torch_major})
+  set(severity warning)
+  if(other_major)
+    set(severity error)
+  endif()
+  _cukeel_install_toolkit_command(command ${record.torch_cuda})
+  _cukeel_add_finding(
+    ${candidate} ${severity} torch-cuda-mismatch
+    "torch ${record.torch_version} is built for CUDA ${record.torch_cuda}, not ${toolkit.release}."
+    COMMAND "${command}"
+  )
+endfunction()
+
+# Within one major version a driver runs newer machine code, but it cannot compile newer PTX.
+function(_cukeel_check_driver candidate record toolkit)
+  _cukeel_get(driver ${record} driver)
+  _cukeel_load(candidate driver toolkit)
+  if(NOT toolkit.release VERSION_GREATER driver.cuda OR driver.cuda STREQUAL "")
+    return()
+  endif()
+  string(REGEX MATCH "^[0-9]+" driver_major ${driver.cuda})
+  _cukeel_is_foreign_release(other_major ${toolkit} ${driver_major})
+  set(what "")
+  if(other_major)
+    set(what "programs")
+  elseif(driver.cuda MATCHES "\\." AND NOT candidate.architectures STREQUAL "OFF")
+    foreach(gpu IN LISTS driver.gpus)
+      _cukeel_code_for_gpu(code ${gpu} "${candidate.architectures}")
+      if(code STREQUAL "PTX")
+        set(what "PTX, which is all that this build has for sm_${gpu},")
+      endif()
+    endforeach()
+  endif()
+  if(NOT what STREQUAL "")
+    _cukeel_install_toolkit_command(command ${driver.cuda})
+    _cukeel_add_finding(
+      ${candidate} warning driver-too-old
+      "Driver ${driver.version} supports CUDA up to ${driver.cuda}, so it cannot run ${what} from "
+      "CUDA ${toolkit.release}."
+      COMMAND "${command}"
+    )
+  endif()
+endfunction()
+
+function(_cukeel_check_dialect owner toolkit standard)
+  _cukeel_load(toolkit)
+  if(NOT standard IN_LIST toolkit.standards)
+    list(GET toolkit.standards -1 newest)
+    _cukeel_install_toolkit_command(command "")
+    _cukeel_add_finding(
+      ${owner} error dialect-too-new
+      "CUDA ${toolkit.release} supports dialects up to C++${newest}, not C++${standard}."
+      COMMAND "${command}"
+    )
+  endif()
+endfunction()
+
+function(_cukeel_check_candidate candidate record)
+  _cukeel_get(toolkit ${candidate} toolkit)
+  _cukeel_load(record toolkit)
+  if(toolkit.version)
+    _cukeel_check_version(${candidate} ${record} ${toolkit})
+    _cukeel_check_torch(${candidate} ${record} ${toolkit})
+  endif()
+  if(toolkit.located)
+    _cukeel_inspect_parts(${toolkit})
+  endif()
+  _cukeel_adopt_findings(${candidate} ${toolkit})
+  if(NOT toolkit.located)
+    return()
+  endif()
+
+  foreach(component IN LISTS record.components)
+    _cukeel_check_component(${candidate} ${component} ${record.any_host})
+  endforeach()
+  _cukeel_check_dialect(${candidate} ${toolkit} ${record.standard})
+
+  _cukeel_get(gpus ${record.driver} gpus)
+  _cukeel_expand_architectures(architectures ${toolkit} "${gpus}" "${record.requested_architectures}")
+  _cukeel_set(${candidate} architectures "${architectures}")
+  _cukeel_check_architectures(
+    ${candidate} ${toolkit} "${record.architectures_origin}" "${architectures}"
+  )
+  _cukeel_check_driver(${candidate} ${record} ${toolkit})
+endfunction()

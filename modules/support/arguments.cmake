@@ -1,0 +1,15 @@
+include_guard(GLOBAL)
+
+# Stops on what cmake_parse_arguments left over in `arg`. The further arguments are the keywords.
+function(_cukeel_reject_bad_arguments command)
+  list(JOIN ARGN ", " keywords)
+  if(DEFINED arg_UNPARSED_ARGUMENTS)
+    list(GET arg_UNPARSED_ARGUMENTS 0 word)
+    _cukeel_suggest(suggestion "${word}" ${ARGN})
+    message(FATAL_ERROR "${command}: unknown keyword '${word}'.${suggestion} It takes ${keywords}.")
+  endif()
+  if(DEFINED arg_KEYWORDS_MISSING_VALUES)
+    list(GET arg_KEYWORDS_MISSING_VALUES 0 keyword)
+    message(FATAL_ERROR "${command}: ${keyword} needs a value.")
+  endif()
+endfunction()

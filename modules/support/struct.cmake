@@ -1,0 +1,72 @@
+#[[
+Records with named fields, which CMake lacks. A record is passed around as a handle. Its fields live
+in global properties, so they outlive every scope and hold any text unchanged.
+
+  _cukeel_define_struct(point x y)
+  _cukeel_new(corner point x 1)
+  _cukeel_set(${corner} y 2)
+  _cukeel_load(corner)    # defines corner.x and corner.y in this scope
+#]]
+include_guard(GLOBAL)
+
+function(_cukeel_define_struct type)
+  set_property(GLOBAL PROPERTY _cukeel.${type}.fields ${ARGN})
+endfunction()
+
+# Stores the "field value" pairs that begin at the calling function's argument number `first`.
+macro(_cukeel_store_pairs handle first)
+  set(_name_at ${first})
+  while(_name_at LESS ARGC)
+    math(EXPR _value_at "${_name_at} + 1")
+    set(_name_argument ARGV${_name_at})
+    set(_value_argument ARGV${_value_at})
+    set_property(GLOBAL PROPERTY _cukeel.${handle}.${${_name_argument}} "${${_value_argument}}")
+    math(EXPR _name_at "${_name_at} + 2")
+  endwhile()
+endmacro()
+
+function(_cukeel_new out type)
+  get_property(count GLOBAL PROPERTY _cukeel.record_count)
+  math(EXPR count "0${count} + 1")
+  set_property(GLOBAL PROPERTY _cukeel.record_count ${count})
+  _cukeel_store_pairs(${type}-${count} 2)
+  set(${out} ${type}-${count} PARENT_SCOPE)
+endfunction()
+
+function(_cukeel_set handle)
+  _cukeel_store_pairs(${handle} 1)
+endfunction()
+
+function(_cukeel_append handle field)
+  set_property(GLOBAL APPEND PROPERTY _cukeel.${handle}.${field} ${ARGN})
+endfunction()
+
+function(_cukeel_get _out _handle _field)
+  get_property(_value GLOBAL PROPERTY _cukeel.${_handle}.${_field})
+  set(${_out} "${_value}" PARENT_SCOPE)
+endfunction()
+
+# Each argument names a variable that holds a handle.
+function(_cukeel_load)
+  foreach(_variable IN LISTS ARGV)
+    string(REGEX REPLACE "-[0-9]+$" "" _type "${${_variable}}")
+    get_property(_fields GLOBAL PROPERTY _cukeel.${_type}.fields)
+    if(NOT _fields)
+      message(FATAL_ERROR "cukeel: internal error: '${_variable}' holds no record")
+    endif()
+    foreach(_field IN LISTS _fields)
+      get_property(_value GLOBAL PROPERTY _cukeel.${${_variable}}.${_field})
+      set(${_variable}.${_field} "${_value}" PARENT_SCOPE)
+    endforeach()
+  endforeach()
+endfunction()
+
+# Values that are worked out once per CMake run. Nothing remembered reads as the empty string.
+function(_cukeel_memo_set key value)
+  set_property(GLOBAL PROPERTY "_cukeel.memo.${key}" "${value}")
+endfunction()
+
+function(_cukeel_memo_get _out _key)
+  get_property(_value GLOBAL PROPERTY "_cukeel.memo.${_key}")
+  set(${_out} "${_value}" PARENT_SCOPE)
+endfunction()

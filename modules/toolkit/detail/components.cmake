@@ -1,0 +1,155 @@
+# The libraries that COMPONENTS can ask for, named as CMake's CUDA:: targets are.
+include_guard(GLOBAL)
+
+_cukeel_define_struct(
+  component
+  library # without "lib" and ".so"; "-" for headers only
+  header
+  follows_major # whether the library's major version is CUDA's
+  packages # conda-forge, the extra of NVIDIA's wheel, NVIDIA's apt repository
+)
+
+# One row per component: its name, then the fields above.
+function(_cukeel_component_table out)
+  set(
+    rows
+    "cublas cublas cublas_v2.h yes libcublas-dev cublas libcublas-dev"
+    "cublasLt cublasLt cublasLt.h yes libcublas-dev cublas libcublas-dev"
+    "cuda_driver cuda cuda.h no cuda-driver-dev cudart cuda-driver-dev"
+    "cudart cudart cuda_runtime.h yes cuda-cudart-dev cudart cuda-cudart-dev"
+    "cudnn cudnn cudnn.h no cudnn - -"
+    "cufft cufft cufft.h no libcufft-dev cufft libcufft-dev"
+    "cufftw cufftw cufftw.h no libcufft-dev cufft libcufft-dev"
+    "cuFile cufile cufile.h no libcufile-dev cufile libcufile-dev"
+    "cupti cupti cupti.h yes cuda-cupti-dev cupti cuda-cupti-dev"
+    "curand curand curand.h no libcurand-dev curand libcurand-dev"
+    "cusolver cusolver cusolverDn.h no libcusolver-dev cusolver libcusolver-dev"
+    "cusparse cusparse cusparse.h no libcusparse-dev cusparse libcusparse-dev"
+    "nccl nccl nccl.h no nccl - -"
+    "nvfatbin nvfatbin nvFatbin.h yes libnvfatbin-dev nvfatbin libnvfatbin-dev"
+    "nvJitLink nvJitLink nvJitLink.h yes libnvjitlink-dev nvjitlink libnvjitlink-dev"
+    "nvjpeg nvjpeg nvjpeg.h yes libnvjpeg-dev nvjpeg libnvjpeg-dev"
+    "nvml nvidia-ml nvml.h no cuda-nvml-dev nvml cuda-nvml-dev"
+    "nvrtc nvrtc nvrtc.h yes cuda-nvrtc-dev nvrtc cuda-nvrtc-dev"
+    "nvtx3 - nvtx3/nvToolsExt.h no cuda-nvtx-dev nvtx cuda-nvtx"
+  )
+  foreach(npp c ial icc idei if ig im ist isu itc s)
+    list(APPEND rows "npp${npp} npp${npp} npp.h yes libnpp-dev npp libnpp-dev")
+  endforeach()
+  set(${out} "${rows}" PARENT_SCOPE)
+endfunction()
+
+# Gives the row whose name (column 0) or library (column 1) is `word`, with its name in <out>.name.
+function(_cukeel_lookup_component out column word)
+  set(${out} "" PARENT_SCOPE)
+  string(TOLOWER "${word}" word)
+  _cukeel_component_table(rows)
+  foreach(row IN LISTS rows)
+    string(REPLACE " " ";" row "${row}")
+    list(GET row ${column} key)
+    string(TOLOWER "${key}" key)
+    if(key STREQUAL word)
+      list(POP_FRONT row name library header follows_major)
+      _cukeel_new(
+        component component
+        library ${library} header ${header} follows_major ${follows_major} packages "${row}"
+      )
+      set(${out} ${component} PARENT_SCOPE)
+      set(${out}.name ${name} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+endfunction()
+
+# Gives the names in their proper case. Each may end in _static.
+function(_cukeel_parse_components out owner text)
+  string(REGEX MATCHALL "[^][;, \t\r\n\"'\\]+" words "${text}")
+  set(names "")
+  foreach(word IN LISTS words)
+    string(REGEX REPLACE "^CUDA::|_static$" "" base "${word}")
+    string(REGEX MATCH "_static$" static "${word}")
+    _cukeel_lookup_component(component 0 "${base}")
+    if(component)
+      list(APPEND names ${component.name}${static})
+      continue()
+    endif()
+    _cukeel_component_table(known)
+    list(TRANSFORM known REPLACE " .*" "")
+    _cukeel_suggest(suggestion "${word}" ${known} VERSION STANDARD ARCHITECTURES MATCH_TORCH)
+    list(JOIN known ", " known)
+    _cukeel_add_finding(
+      ${owner} error invalid-setting
+      "COMPONENTS holds '${word}', which is not a CUDA library.${suggestion}"
+      FIX "Choose among ${known}."
+    )
+  endforeach()
+  set(${out} "${names}" PARENT_SCOPE)
+endfunction()
+
+# `name` is a component's, with or without _static.
+function(_cukeel_find_component_library out name library)
+  if(name MATCHES "_static$")
+    _cukeel_find_in(found lib${library}_static.a ${ARGN})
+  else()
+    _cukeel_find_shared_library(found ${library} ${ARGN})
+  endif()
+  set(${out} "${found}" PARENT_SCOPE)
+endfunction()
+
+# The driver's libraries belong to no toolkit: a toolkit's stub will do, or else the real one.
+function(_cukeel_find_driver_library out toolkit library)
+  _cukeel_paths_for_build(paths ${toolkit})
+  file(GLOB system_dirs /usr/lib/*-linux-gnu /usr/lib64 /usr/lib/wsl/lib /usr/local/nvidia/lib64)
+  _cukeel_find_shared_library(found ${library} ${paths.stub_dirs} ${system_dirs})
+  set(${out} "${found}" PARENT_SCOPE)
+endfunction()
+
+function(_cukeel_check_component candidate name any_host)
+  _cukeel_get(toolkit ${candidate} toolkit)
+  string(REGEX REPLACE "_static$" "" base ${name})
+  _cukeel_lookup_component(component 0 ${base})
+  _cukeel_load(toolkit component)
+  if(base MATCHES "^(cudnn|nccl)$")
+    _cukeel_find_add_on(${candidate} ${name} ${component} ${any_host})
+    return()
+  endif()
+
+  set(header_dirs ${toolkit.include_dirs} "${toolkit.root}/extras/CUPTI/include")
+  _cukeel_find_in(header ${component.header} ${header_dirs})
+  set(library "${header}")
+  if(base MATCHES "^(cuda_driver|nvml)$")
+    _cukeel_find_driver_library(library ${toolkit} ${component.library})
+  elseif(NOT component.library STREQUAL "-")
+    _cukeel_find_component_library(library ${name} ${component.library} ${toolkit.library_dirs})
+  endif()
+
+  if(name MATCHES "_static$")
+    list(TRANSFORM component.packages REPLACE "-dev$" "-static" AT 0)
+  endif()
+  _cukeel_install_part_command(command ${toolkit} ${component.packages})
+  if(library STREQUAL "" OR header STREQUAL "")
+    set(missing "${component.header}")
+    if(NOT header STREQUAL "")
+      set(missing "its library")
+    endif()
+    _cukeel_add_finding(
+      ${candidate} error toolkit-incomplete
+      "CUDA ${toolkit.release} lacks ${name}: ${missing} is missing."
+      COMMAND "${command}"
+    )
+    return()
+  endif()
+
+  _cukeel_real_path(library "${library}")
+  if(component.follows_major AND library MATCHES "\\.so\\.([0-9]+)[0-9.]*$")
+    set(major ${CMAKE_MATCH_1})
+    _cukeel_is_foreign_release(foreign ${toolkit} ${major})
+    if(foreign)
+      _cukeel_add_finding(
+        ${candidate} error mixed-toolkits
+        "nvcc is of CUDA ${toolkit.release}, but its ${name} is of CUDA ${major}: ${library}"
+        COMMAND "${command}"
+      )
+    endif()
+  endif()
+endfunction()

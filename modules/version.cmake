@@ -1,0 +1,1 @@
+set(cukeel_VERSION 0.1.0)
