@@ -66,6 +66,7 @@ if spec and spec.origin:
       ${record} error build-prereq-missing
       "MATCH_TORCH is asked for, but no Python was found."
       FIX "Activate the environment that has torch, or set Python_EXECUTABLE."
+      COMMAND "source .venv/bin/activate"
     )
   else()
     if(answer.ok)

@@ -16,6 +16,7 @@ endfunction()
 
 function(_cukeel_json_quote out text)
   string(REGEX REPLACE "([\\\"])" "\\\\\\1" text "${text}")
+  string(REPLACE "\n" "\\n" text "${text}")
   string(ASCII 1 first_control)
   string(ASCII 31 last_control)
   while(text MATCHES "[${first_control}-${last_control}]")

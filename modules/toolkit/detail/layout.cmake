@@ -89,9 +89,11 @@ function(_cukeel_identify_toolkit out program)
     _cukeel_add_finding(
       ${toolkit} error unsupported-platform
       "${program} is ${CMAKE_MATCH_0}. cukeel supports only nvcc as the CUDA compiler."
+      COMMAND "unset CUDACXX"
     )
   else()
-    _cukeel_add_finding(${toolkit} error toolkit-unusable "${program} does not say that it is nvcc.")
+    set(answer.problem "does not say that it is nvcc.")
+    _cukeel_blame_tool(${toolkit} "${program}" answer)
   endif()
 endfunction()
 

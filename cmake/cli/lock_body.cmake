@@ -1,0 +1,96 @@
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.25)
+
+function(_cukeel_lock_verify)
+  set(sizes "")
+  foreach(part IN LISTS _cukeel_lock_parts)
+    if(EXISTS "${part}")
+      file(SIZE "${part}" size)
+      list(APPEND sizes ${size})
+    endif()
+  endforeach()
+  list(JOIN sizes " " sizes)
+  execute_process(COMMAND "${_cukeel_lock_nvcc}" --version TIMEOUT 60 OUTPUT_VARIABLE nvcc_says)
+  string(REGEX MATCH ", V([0-9.]+)" _ "${nvcc_says}")
+  set(version "${CMAKE_MATCH_1}")
+  execute_process(
+    COMMAND "${_cukeel_lock_host_compiler}" -dumpversion
+    TIMEOUT 60
+    OUTPUT_VARIABLE host_says
+  )
+  string(REGEX MATCH "^[0-9]+" host_major "${host_says}")
+
+  if(version STREQUAL "")
+    set(change "${_cukeel_lock_nvcc} is gone or does not run")
+  elseif(NOT version STREQUAL _cukeel_lock_version)
+    set(change "${_cukeel_lock_nvcc} is now CUDA ${version}")
+  elseif(NOT sizes STREQUAL _cukeel_lock_sizes)
+    set(change "parts of the toolkit of ${_cukeel_lock_nvcc} were removed or replaced")
+  elseif(host_major STREQUAL "")
+    set(change "the host compiler ${_cukeel_lock_host_compiler} is gone or does not run")
+  elseif(NOT host_major STREQUAL _cukeel_lock_host_major)
+    set(change "${_cukeel_lock_host_compiler} went from ${_cukeel_lock_host_major} to ${host_major}")
+  else()
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${_cukeel_lock_parts})
+    list(GET _cukeel_lock_parts -1 runtime)
+    cmake_path(REPLACE_FILENAME runtime "libcudart.so*")
+    file(GLOB watched CONFIGURE_DEPENDS "${runtime}")
+    return()
+  endif()
+  message(
+    FATAL_ERROR
+    " [toolchain-changed] ${CMAKE_CURRENT_FUNCTION_LIST_FILE} locks CUDA ${_cukeel_lock_version},\n"
+    " but ${change}.\n"
+    " Fix: restore it, or run cukeel lock again and then cmake --fresh."
+  )
+endfunction()
+
+get_property(_cukeel_lock_in_try_compile GLOBAL PROPERTY IN_TRY_COMPILE)
+if(NOT _cukeel_lock_in_try_compile)
+  _cukeel_lock_verify()
+endif()
+
+set(CMAKE_CUDA_COMPILER "${_cukeel_lock_compiler}")
+set(CMAKE_CUDA_HOST_COMPILER "${_cukeel_lock_host_compiler}")
+set(ENV{CUDAHOSTCXX} "${_cukeel_lock_host_compiler}") # It would beat the variable.
+if(NOT DEFINED CMAKE_CXX_COMPILER)
+  set(CMAKE_CXX_COMPILER "${_cukeel_lock_cxx_compiler}")
+endif()
+
+# FindCUDAToolkit looks here before it looks in CMAKE_PREFIX_PATH.
+set(CUDAToolkit_ROOT "${_cukeel_lock_root}")
+list(GET _cukeel_lock_library_dirs 0 _cukeel_lock_library_dir)
+set(CUDA_CUDART "${_cukeel_lock_library_dir}/libcudart.so" CACHE FILEPATH "CUDA runtime")
+foreach(_cukeel_lock_library cudart.so cudart_static.a)
+  cmake_path(GET _cukeel_lock_library STEM _cukeel_lock_name)
+  set(
+    CUDA_${_cukeel_lock_name}_LIBRARY
+    "${_cukeel_lock_library_dir}/lib${_cukeel_lock_library}"
+    CACHE FILEPATH
+    "CUDA runtime"
+  )
+endforeach()
+if(NOT _cukeel_lock_library_dir MATCHES "^/usr/lib")
+  set(CMAKE_BUILD_RPATH ${_cukeel_lock_library_dirs})
+endif()
+
+# An older CMake may not know nvcc's flag for the dialect.
+set(CMAKE_CUDA_STANDARD ${_cukeel_lock_standard})
+set(CMAKE_CUDA${_cukeel_lock_standard}_STANDARD_COMPILE_OPTION -std=c++${_cukeel_lock_standard})
+set(CMAKE_CUDA${_cukeel_lock_standard}_EXTENSION_COMPILE_OPTION -std=c++${_cukeel_lock_standard})
+
+# An older CMake also rejects family architectures such as 100f, so there they become flags.
+set(CMAKE_CUDA_ARCHITECTURES ${_cukeel_lock_architectures})
+if(CMAKE_CUDA_ARCHITECTURES MATCHES "f" AND CMAKE_VERSION VERSION_LESS 4.0.2)
+  set(_cukeel_lock_flags ${_cukeel_lock_architectures})
+  list(TRANSFORM _cukeel_lock_flags REPLACE "^([0-9]+[af]?)$" "\\1-real;\\1-virtual")
+  list(TRANSFORM _cukeel_lock_flags REPLACE "^(.+)-real$" "-gencode=arch=compute_\\1,code=sm_\\1")
+  list(
+    TRANSFORM _cukeel_lock_flags
+    REPLACE "^(.+)-virtual$" "-gencode=arch=compute_\\1,code=compute_\\1"
+  )
+  list(JOIN _cukeel_lock_flags " " CMAKE_CUDA_FLAGS_INIT)
+  set(CMAKE_CUDA_ARCHITECTURES OFF)
+endif()
+
+cmake_policy(POP)

@@ -1,0 +1,88 @@
+# A verb's options.
+include_guard(GLOBAL)
+
+set(_cukeel_toolchain_options --cuda --arch --std --components)
+set(
+  _cukeel_toolchain_help
+  [[
+  --cuda VERSION|PATH  demand a release (12.4), a range (12.4...<14) or a toolkit's folder
+  --arch LIST          the GPU architectures, in any spelling: 86, "8.0 9.0+PTX", Hopper, native
+  --std N              the C++ dialect of CUDA sources (17)
+  --components LIST    libraries that must be there: cublas,cudnn
+  --match-torch        demand the CUDA major version of the active Python's torch
+]]
+)
+
+#[[
+  _cukeel_read_options(<go-on> <help> [FLAGS <option>...] [VALUES <option>...])
+
+Sets option.<name> for each option: to its value or the empty string, or for a flag to TRUE or
+FALSE. <go-on> is FALSE once the help or a usage error has been printed.
+#]]
+function(_cukeel_read_options out help)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "FLAGS;VALUES")
+  set(${out} FALSE PARENT_SCOPE)
+  foreach(option IN LISTS arg_FLAGS)
+    string(REGEX REPLACE "^--" "option." variable ${option})
+    set(${variable} FALSE PARENT_SCOPE)
+  endforeach()
+  foreach(option IN LISTS arg_VALUES)
+    string(REGEX REPLACE "^--" "option." variable ${option})
+    set(${variable} "" PARENT_SCOPE)
+  endforeach()
+
+  set(command "cukeel $ENV{_CUKEEL_ARGV0}")
+  set(next 1)
+  while(next LESS "$ENV{_CUKEEL_ARGC}")
+    set(value "$ENV{_CUKEEL_ARGV${next}}")
+    math(EXPR next "${next} + 1")
+    string(FIND "${value}" "=" equals)
+    _cukeel_take_field(option value "=")
+    string(REGEX REPLACE "^-o$" "--output" option "${option}")
+    string(REGEX REPLACE "^--" "option." variable "${option}")
+
+    if(option MATCHES "^(--help|-h)$")
+      _cukeel_print("${help}")
+      return()
+    elseif(option IN_LIST arg_FLAGS AND equals LESS 0)
+      set(${variable} TRUE PARENT_SCOPE)
+    elseif(option IN_LIST arg_FLAGS)
+      _cukeel_fail(2 "${command}: ${option} takes no value.")
+      return()
+    elseif(option IN_LIST arg_VALUES)
+      if(equals LESS 0 AND next LESS "$ENV{_CUKEEL_ARGC}")
+        set(value "$ENV{_CUKEEL_ARGV${next}}")
+        math(EXPR next "${next} + 1")
+      endif()
+      if(value MATCHES "^(--.*)?$")
+        _cukeel_fail(2 "${command}: ${option} needs a value. See ${command} --help.")
+        return()
+      endif()
+      set(${variable} "${value}" PARENT_SCOPE)
+    else()
+      _cukeel_suggest(suggestion "${option}" ${arg_FLAGS} ${arg_VALUES})
+      _cukeel_fail(2 "${command}: unknown argument '${option}'.${suggestion} See ${command} --help.")
+      return()
+    endif()
+  endwhile()
+  set(${out} TRUE PARENT_SCOPE)
+endfunction()
+
+# Runs the resolver on the toolchain options that _cukeel_read_options has read.
+function(_cukeel_resolve_options out)
+  _cukeel_new(
+    request request
+    architectures_option "${option.arch}"
+    standard "${option.std}"
+    components "${option.components}"
+    match_torch "${option.match-torch}"
+  )
+  _cukeel_parse_version_range(conditions "${option.cuda}")
+  if(conditions OR NOT (option.cuda MATCHES "/|^~" OR EXISTS "${option.cuda}"))
+    _cukeel_set(${request} version "${option.cuda}")
+  else()
+    _cukeel_set(${request} toolkit_option "${option.cuda}")
+  endif()
+  _cukeel_resolve(record ${request})
+  set(${out} ${record} PARENT_SCOPE)
+endfunction()
