@@ -86,16 +86,25 @@ def pack(name, value):
     return Argument(name.encode(), None, integer, float(value), 0)
 
 
-def call(function, stream=None, /, **arguments):
-    """Calls a BRIDGE_FUNCTION, on the CPU unless given a stream, and returns its result."""
+def bind(function, stream=None, /, **arguments):
+    """Prepares a call of a BRIDGE_FUNCTION, on the CPU unless given a stream."""
     packed = (Argument * len(arguments))(*(pack(*item) for item in arguments.items()))
     record = Call(packed, len(packed), stream is not None, stream)
-    code = getattr(load(), f"bridge_{function}")(ctypes.byref(record))
-    if code < 0:
-        raise TypeError(f"{function}: {record.message.decode()}")
-    if code != Code.OK:
-        raise StatusError(Code(code), record.message.decode())
-    return record.result
+    wrapper = getattr(load(), f"bridge_{function}")
+
+    def bound():
+        code = wrapper(ctypes.byref(record))
+        if code < 0:
+            raise TypeError(f"{function}: {record.message.decode()}")
+        if code != Code.OK:
+            raise StatusError(Code(code), record.message.decode())
+        return record.result
+
+    return bound
+
+
+def call(function, stream=None, /, **arguments):
+    return bind(function, stream, **arguments)()
 
 
 @functools.cache
