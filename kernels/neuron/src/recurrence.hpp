@@ -60,7 +60,7 @@ CUKEEL_HOST_DEVICE void run_steps(const R& recurrence, typename R::State& state,
 
 template <typename R>
 CUKEEL_HOST_DEVICE void save_sums(const typename R::State& state, const Signals<R>& signals,
-                                  std::int64_t row) {
+                                  [[maybe_unused]] std::int64_t row) {
   if constexpr (R::sums > 0) {
     CUKEEL_UNROLL
     for (int i = 0; i < R::sums; ++i) signals.sums[i][row] = state.sums[i];
