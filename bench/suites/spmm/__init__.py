@@ -1,0 +1,22 @@
+"""cukeel::spmm in float32 with 32-bit indices. Results are checked against the peers'."""
+
+import warnings
+
+from harness import Report, Unavailable
+from harness.gpu import Gpu
+
+from . import relational, segments, torchdrug
+from .products import Products
+
+
+def run(report: Report) -> None:
+    warnings.filterwarnings("ignore", "Sparse (CSR tensor support|invariant checks)")
+    try:
+        peer = torchdrug.load()
+    except Unavailable as reason:
+        report.note(f"TorchDrug was not timed: {reason}")
+        peer = None
+    gpu = Gpu(report)
+    Products(report, gpu, peer).run()
+    relational.run(report, gpu, peer)
+    segments.run(report, gpu)
