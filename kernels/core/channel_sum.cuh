@@ -51,9 +51,10 @@ static __global__ void __launch_bounds__(sum_block_threads)
   const unsigned own = threadIdx.y * blockDim.x + threadIdx.x;
   const bool active = channel < terms.channels;
 
-  shares[own] = active ? strided_sum(terms, per_channel, channel,
-                                     blockIdx.y * blockDim.y + threadIdx.y, gridDim.y * blockDim.y)
-                       : 0;
+  shares[own] =
+      active ? strided_sum(terms, per_channel, channel, blockIdx.y * blockDim.y + threadIdx.y,
+                           std::int64_t{gridDim.y} * blockDim.y)
+             : 0;
   for (unsigned half = blockDim.y / 2; half > 0; half /= 2) {
     __syncthreads();
     if (threadIdx.y < half) shares[own] += shares[own + half * blockDim.x];

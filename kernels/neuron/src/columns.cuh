@@ -73,7 +73,7 @@ class InterleavedColumns {
 
   CUKEEL_HOST_DEVICE InterleavedColumns(std::int64_t thread, std::int64_t neurons)
       : first_(thread / Lanes * Lanes * Width + thread % Lanes),
-        reach_(static_cast<int>(lesser<std::int64_t>(neurons - first_, Width * Lanes))) {}
+        reach_(static_cast<int>(lesser<std::int64_t>(neurons - first_, offset(Width)))) {}
 
   [[nodiscard]] CUKEEL_HOST_DEVICE std::int64_t first() const { return first_; }
   [[nodiscard]] CUKEEL_HOST_DEVICE bool is_empty() const { return reach_ <= 0; }

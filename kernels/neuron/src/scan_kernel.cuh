@@ -8,6 +8,7 @@
 #include <cuda_pipeline_primitives.h>
 
 #include <cstdint>
+#include <type_traits>
 
 #include "core/portable.hpp"
 #include "recurrence.hpp"
@@ -110,7 +111,7 @@ class BlockScan {
 
   template <typename Piece, typename Copy>
   __device__ void for_each_piece(std::int64_t turn, Copy copy) const {
-    constexpr int width = sizeof(Piece) / sizeof(float);
+    constexpr int width = std::is_same_v<Piece, Quad> ? quad : 1;
     const int copiers = 1 << plan_.log2_row_copiers;
     const int first_row = thread() >> plan_.log2_row_copiers;
     const int row_stride = plan_.tiling.threads >> plan_.log2_row_copiers;
