@@ -76,18 +76,7 @@ Status run(const LifCheck& call, const Pass& pass, Shares& shares) {
   CUKEEL_RETURN_IF_FAILED(call.status());
   if (pass.shape.neurons == 0) return {};
   if (call.executor().is_cuda()) return run_on_gpu(call, pass, call.rows_aligned(), shares);
-
-  using Columns = InterleavedColumns<typename Pass::Element, warp_size, 1, 1>;
-  shares.count = ceil_div<std::int64_t>(pass.shape.neurons, Columns::width);
-  for (std::int64_t group = 0; group < shares.count; ++group) {
-    const Columns columns(group, pass.shape.neurons);
-    if constexpr (Pass::is_backward) {
-      const float share = pass.walk(columns);
-      if (shares.data != nullptr) shares.data[group] = share;
-    } else {
-      pass.walk(columns);
-    }
-  }
+  run_on_cpu(pass, shares);
   return {};
 }
 

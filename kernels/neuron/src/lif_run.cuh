@@ -43,6 +43,44 @@ Status launch_pass(const ArgumentCheck& call, const Pass& pass, unsigned block_t
                 shares);
 }
 
-}  // namespace cukeel::detail
+/// `rows_aligned` says whether every row of every array suits PackedColumns.
+template <typename Pass>
+Status run_on_gpu(const ArgumentCheck& call, const Pass& pass, bool rows_aligned, Shares& shares) {
+  using T = typename Pass::Element;
+  // The backward pass loads more arrays per step, so it fills the memory system with fewer steps.
+  constexpr int narrow_lookahead = Pass::is_backward ? 16 : 32;
+  constexpr int packed_lookahead = Pass::is_backward ? 2 : 4;
+  constexpr int unaligned_lookahead = Pass::is_backward ? 2 : 4;
+  constexpr int unaligned_width = 4;
+  // Below this, wide threads would leave most of the GPU idle.
+  constexpr int narrow_neurons_per_multiprocessor = 512;
 
-#include "lif_choose.cuh"
+  int multiprocessors = 0;
+  CUKEEL_RETURN_IF_FAILED(
+      device_attribute(call.operation(), cudaDevAttrMultiProcessorCount, multiprocessors));
+  if (pass.shape.neurons / multiprocessors < narrow_neurons_per_multiprocessor) {
+    return launch_pass<InterleavedColumns<T, 1, narrow_lookahead>>(call, pass, warp_size, shares);
+  }
+  if (rows_aligned) {
+    return launch_pass<PackedColumns<T, packed_lookahead>>(call, pass, lif_block_threads, shares);
+  }
+  return launch_pass<InterleavedColumns<T, unaligned_width, unaligned_lookahead>>(
+      call, pass, lif_block_threads, shares);
+}
+
+template <typename Pass>
+void run_on_cpu(const Pass& pass, Shares& shares) {
+  using Columns = InterleavedColumns<typename Pass::Element, warp_size, 1, 1>;
+  shares.count = ceil_div<std::int64_t>(pass.shape.neurons, Columns::width);
+  for (std::int64_t group = 0; group < shares.count; ++group) {
+    const Columns columns(group, pass.shape.neurons);
+    if constexpr (Pass::is_backward) {
+      const float share = pass.walk(columns);
+      if (shares.data != nullptr) shares.data[group] = share;
+    } else {
+      pass.walk(columns);
+    }
+  }
+}
+
+}  // namespace cukeel::detail
