@@ -51,6 +51,24 @@ function(_cukeel_blame_glibc owner toolkit host function)
   )
 endfunction()
 
+# A distribution's nvcc names no include folder, so the compiler's own search order decides.
+function(_cukeel_blame_foreign_headers owner toolkit host)
+  _cukeel_load(toolkit host)
+  string(REGEX MATCHALL "\n /[^\n]*" folders "${host.search_dirs}")
+  list(TRANSFORM folders STRIP)
+  _cukeel_find_in(header cuda_runtime_api.h ${folders})
+  cmake_path(GET header PARENT_PATH folder)
+  _cukeel_release_of_headers(release "${folder}")
+  _cukeel_install_toolkit_command(command "${release}")
+  _cukeel_add_finding(
+    ${owner} error mixed-toolkits
+    "nvcc is of CUDA ${toolkit.release}, but ${host.path} finds the headers of CUDA ${release} "
+    "first: ${folder}"
+    FIX "Remove those headers, or use a toolkit that has a folder of its own."
+    COMMAND "${command}"
+  )
+endfunction()
+
 function(_cukeel_blame_failed_probe owner record toolkit host stage error)
   _cukeel_load(record toolkit host)
   _cukeel_describe_host(compiler ${host})
@@ -81,6 +99,8 @@ function(_cukeel_blame_failed_probe owner record toolkit host stage error)
       FIX "Use a newer compiler, up to GCC ${gcc_limit}. C++17 needs GCC 7, and C++20 needs GCC 10."
       COMMAND "${install_gcc}"
     )
+  elseif(error MATCHES "cukeel_foreign_headers")
+    _cukeel_blame_foreign_headers(${owner} ${toolkit} ${host})
   elseif(error MATCHES "exception specification is incompatible.*function \"([a-z0-9]+)\"")
     _cukeel_blame_glibc(${owner} ${toolkit} ${host} ${CMAKE_MATCH_1})
   elseif(error MATCHES "/c\\+\\+/")

@@ -2,6 +2,9 @@
 #if __cplusplus < CUKEEL_CPLUSPLUS
 #error cukeel_dialect_ignored
 #endif
+#if CUDART_VERSION / 10 != __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__
+#error cukeel_foreign_headers
+#endif
 
 #include <cuda_fp16.h>
 

@@ -1,0 +1,24 @@
+# Each of these tests sets up a machine of its own, from real toolkits and compilers.
+
+function(add_toolchain_tests name labels)
+  add_test(
+    NAME toolchain.${name}
+    COMMAND "${PROJECT_SOURCE_DIR}/tests/python" -m pytest -q -n auto --maxprocesses 8 ${ARGN}
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+  )
+  set_tests_properties(
+    toolchain.${name}
+    PROPERTIES LABELS "toolchain;${labels}" RUN_SERIAL TRUE SKIP_RETURN_CODE 77 TIMEOUT 7200
+  )
+endfunction()
+
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.py)
+list(REMOVE_ITEM modules test_host_matrix.py)
+foreach(module IN LISTS modules)
+  string(REGEX REPLACE "^test_(.*)\\.py$" "\\1" name ${module})
+  add_toolchain_tests(${name} "" -m "not slow" ${module})
+endforeach()
+
+add_toolchain_tests(slow slow -m slow ${modules})
+add_toolchain_tests(host_matrix slow test_host_matrix.py)
+add_toolchain_tests(cmake_4_4 slow -m "not slow" --cmake 4.4 --deselect test_package.py::test_a_project)

@@ -1,0 +1,66 @@
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+pytest.register_assert_rewrite("machine")
+
+import zoo  # noqa: E402
+from machine import Machine  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--cmake", help="test with this release of CMake, not the one on PATH")
+
+
+@pytest.fixture(scope="session")
+def cmake(request):
+    version = request.config.getoption("--cmake")
+    return zoo.cmake(version) if version else shutil.which("cmake")
+
+
+@pytest.fixture(scope="session")
+def package(tmp_path_factory, cmake):
+    """cukeel, installed with no compiler in sight and then moved."""
+    folder = tmp_path_factory.mktemp("package")
+    make = f"-DCMAKE_MAKE_PROGRAM={shutil.which('ninja')}"
+    configure = ["-G", "Ninja", make, "-S", zoo.REPO, "-B", folder / "build", "-DBUILD_TESTING=OFF"]
+    install = ["--install", folder / "build", "--prefix", folder / "first"]
+    for arguments in (configure, install):
+        no_compiler = {"PATH": "/usr/bin:/bin", "CC": "false", "CXX": "false"}
+        subprocess.run([cmake, *arguments], check=True, env=no_compiler, capture_output=True)
+    return (folder / "first").rename(folder / "moved")
+
+
+@pytest.fixture(scope="session")
+def shared_bin(tmp_path_factory, cmake):
+    """The build tools, and a GCC 12 unless that is the system's own."""
+    folder = tmp_path_factory.mktemp("bin")
+    (folder / "cmake").symlink_to(cmake)
+    (folder / "ninja").symlink_to(shutil.which("ninja"))
+    (folder / "python3").symlink_to(sys.executable)
+    system = subprocess.run("/usr/bin/c++ -dumpversion", shell=True, capture_output=True)
+    if not system.stdout.startswith(b"12"):
+        for name in ("cc", "c++", "gcc", "g++"):
+            (folder / name).symlink_to(str(zoo.gxx(12)).removesuffix("g++") + name)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shared_cache(tmp_path_factory, worker_id):
+    """One cache of verdicts for all workers, new in each run."""
+    base = tmp_path_factory.getbasetemp()
+    return (base if worker_id == "master" else base.parent) / "cache"
+
+
+@pytest.fixture
+def machine(tmp_path, cmake, package, shared_bin, shared_cache):
+    return Machine(tmp_path, cmake, package, shared_bin, shared_cache)
+
+
+@pytest.fixture
+def with_cuda(machine):
+    """A machine with CUDA 13.0 in a usual place."""
+    machine.install(zoo.cuda("13.0"))
+    return machine

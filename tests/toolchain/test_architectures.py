@@ -1,0 +1,126 @@
+"""Where the architectures come from, and what reaches the binary."""
+
+import re
+
+import pytest
+import stand_ins
+import zoo
+from machine import ids
+
+
+def gencodes(machine, source):
+    """The code that the build command for `source` asks nvcc for."""
+    commands = machine.succeed("ninja", "-C", machine.tree, "-t", "commands").splitlines()
+    command = next(line for line in commands if re.search(rf"-c \S*/{source}", line))
+    codes = ",".join(re.findall(r"code=\[([^]]*)\]", command))
+    return sorted(codes.split(","))
+
+
+def test_the_first_setting_wins_and_defaults_are_not_settings(with_cuda):
+    with_cuda.project("ARCHITECTURES 86-real")
+    with_cuda.configure()
+    assert gencodes(with_cuda, "device.cu") == ["sm_86"]
+    with_cuda.project("ARCHITECTURES sm_89")
+    with_cuda.configure()
+    assert gencodes(with_cuda, "device.cu") == ["sm_89"]
+    with_cuda.configure("-DCMAKE_CUDA_ARCHITECTURES=89-real")
+    with_cuda.project("ARCHITECTURES 75")
+    with_cuda.configure()
+    assert gencodes(with_cuda, "device.cu") == ["sm_89"]
+
+    with_cuda.set(TORCH_CUDA_ARCH_LIST="8.0 8.6+PTX")
+    assert with_cuda.doctor()["architectures"] == ["80-real", "86"]
+    with_cuda.set(CUDAARCHS="90")
+    assert with_cuda.doctor()["architectures"] == ["90"]
+    assert with_cuda.doctor("--arch", "Ada")["architectures"] == ["89"]
+
+
+@pytest.mark.parametrize(
+    ("variables", "arguments", "built"),
+    [
+        ({"TORCH_CUDA_ARCH_LIST": "8.0 8.6+PTX"}, [], "80 86"),
+        ({"CUDAARCHS": "SM_90a"}, [], "90"),
+        ({}, ["-DCMAKE_CUDA_ARCHITECTURES=7.5, 100f"], "75 100"),
+    ],
+)
+def test_every_spelling_reaches_the_binary(with_cuda, variables, arguments, built):
+    with_cuda.set(**variables)
+    assert with_cuda.builds("13.0", *arguments)["architectures"] == built
+
+
+def test_cmakes_default_is_not_a_setting_when_cuda_is_already_enabled(machine):
+    machine.prefer(zoo.wheel_root(zoo.wheels()).parents[0], zoo.cuda("13.0"))
+    machine.set(TORCH_CUDA_ARCH_LIST="9.0")
+    machine.project(languages="CXX CUDA")
+    assert machine.builds("13.0")["architectures"] == "90"
+    machine.configure("-DCMAKE_CUDA_ARCHITECTURES=75")
+    assert gencodes(machine, "device.cu") == ["compute_75", "sm_75"]
+
+
+def test_native_without_a_gpu_is_all_major_with_ptx(with_cuda):
+    report = with_cuda.doctor()
+    assert report["architectures"] == [f"{n}-real" for n in (75, 80, 90, 100, 110)] + ["120"]
+    assert ids(report) == ["arch-undetected"]
+
+
+def test_native_is_the_visible_gpus_and_the_build_folder_remembers_them(with_cuda):
+    stand_ins.driver(with_cuda, "580.65.06", "13.0", "8.6", "9.0", "8.6", "6.1")
+    with_cuda.diagnoses("arch-removed", naming=["sm_61"])
+    with_cuda.set(CUDA_VISIBLE_DEVICES="0,1")
+    with_cuda.project("ARCHITECTURES native")
+    with_cuda.configure()
+    with_cuda.script("nvidia-smi", "exit 0")
+    with_cuda.configure()
+    assert gencodes(with_cuda, "device.cu") == ["sm_86", "sm_90"]
+
+
+def test_a_gpu_without_code_gets_a_warning(with_cuda):
+    stand_ins.driver(with_cuda, "580.65.06", "13.0", "9.0")
+    assert ids(with_cuda.doctor("--arch", "8.0")) == ["no-kernel-image"]
+    assert ids(with_cuda.doctor("--arch", "8.0+PTX")) == []
+
+
+def test_an_architecture_decides_the_toolkit_or_is_refused(with_cuda):
+    with_cuda.refuses("arch-removed", "-DCMAKE_CUDA_ARCHITECTURES=70;80", naming=["sm_70", "13.0"])
+    with_cuda.prefer(zoo.cuda("12.4"))
+    assert with_cuda.chooses("13.0", "--arch", "120")["rejected"][0]["id"] == "arch-too-new"
+    with_cuda.diagnoses("invalid-setting", "--arch", "85", naming=["sm_85"])
+
+
+@pytest.mark.parametrize("release", ["12.4", "12.9", "13.0"])
+def test_what_is_accepted_is_what_nvcc_accepts(machine, release):
+    nvcc = zoo.cuda(release) / "bin/nvcc"
+    for name in ("52", "80a", "90a", "90f", "100f", "101", "110a", "121f"):
+        accepted = machine.run(nvcc, "--dryrun", f"-arch=sm_{name}", "-c", "x.cu").returncode == 0
+        assert machine.doctor("--cuda", nvcc, "--arch", name)["ok"] == accepted, name
+
+
+def test_targets_and_sources_have_architectures_of_their_own(with_cuda):
+    with_cuda.project(
+        "ARCHITECTURES 75-real 80-real 90",
+        targets="""
+        cukeel_add_library(ops SOURCES all.cu SOURCES_FOR 90a hopper.cu SOURCES_FOR 80+ async.cu)
+        target_compile_definitions(ops PRIVATE FROM_OWNER)
+        cukeel_add_library(objects OBJECT ARCHITECTURES 75...<90 SOURCES old.cu
+                           SOURCES_FOR 100+ next.cu)
+        target_compile_definitions(objects PRIVATE FROM_OWNER)
+        add_executable(app uses_all.cpp)
+        target_link_libraries(app PRIVATE ops objects)
+        """,
+    )
+    names = ["all", "hopper", "async", "old", "next"]
+    for name in names:
+        (with_cuda.source / f"{name}.cu").write_text(
+            f"#ifdef FROM_OWNER\n__global__ void k_{name}() {{}}\nvoid f_{name}() {{}}\n#endif\n"
+        )
+    calls = "".join(f"void f_{name}(); f_{name}();" for name in names)
+    (with_cuda.source / "uses_all.cpp").write_text(f"int main() {{ {calls} }}\n")
+    with_cuda.configure()
+    with_cuda.build()
+    with_cuda.says("100+", "sm_100")
+
+    expected = {"all": "75 80 90", "hopper": "90a", "async": "80 90", "old": "75 80", "next": "100"}
+    for name, architectures in expected.items():
+        binary = next(with_cuda.tree.glob(f"**/{name}.cu.o")).read_bytes()
+        inside = {match.decode() for match in re.findall(rb"-arch sm_(\d+a?) ", binary)}
+        assert inside == set(architectures.split()), name

@@ -1,0 +1,98 @@
+"""The command: usage, doctor and demo."""
+
+import json
+import re
+import shutil
+
+import pytest
+import zoo
+from machine import ids
+
+
+@pytest.mark.parametrize("verb", ["demo", "doctor", "lock"])
+def test_every_verb_has_help(machine, verb):
+    done = machine.cukeel(verb, "--help")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout.startswith(f"Usage: cukeel {verb}")
+    assert f"  {verb} " in machine.cukeel("--help").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ([], "Usage"),
+        (["docter"], "Did you mean doctor"),
+        (["doctor", "--jsno"], "Did you mean --json"),
+        (["doctor", "-N"], "unknown argument '-N'"),
+        (["doctor", "--arch"], "needs a value"),
+        (["doctor", "--arch", "--json"], "needs a value"),
+        (["doctor", "--json=yes"], "takes no value"),
+    ],
+)
+def test_wrong_usage_exits_with_2(machine, arguments, words):
+    done = machine.cukeel(*arguments)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert words in done.stderr
+
+
+def test_the_command_works_through_a_link_and_leaves_nothing_behind(with_cuda):
+    link = with_cuda.folder / "cukeel"
+    link.symlink_to(zoo.REPO / "bin/cukeel")
+    (with_cuda.folder / "tmp").mkdir()
+    with_cuda.set(TMPDIR=with_cuda.folder / "tmp")
+    before = set(with_cuda.folder.glob("**/*"))
+    text = with_cuda.succeed(link, "doctor", "--arch=8.6")
+    assert re.match(r"Toolkit +CUDA 13\.0.*\nHost compiler +GCC 12.*\nArchitectures +sm_86 ", text)
+    assert set(with_cuda.folder.glob("**/*")) == before
+
+
+def test_doctor_works_with_no_toolkit_and_no_compiler(machine):
+    assert ids(machine.diagnoses("toolkit-not-found")) == ["toolkit-not-found"]
+    bare = machine.folder / "bare"
+    bare.mkdir()
+    for name in ("cmake", "cat", "dirname", "mktemp", "readlink", "rm", "sh"):
+        (bare / name).symlink_to(shutil.which(name, path=machine.env["PATH"]))
+    machine.set(PATH=bare)
+    assert ids(machine.doctor()) == ["host-compiler-missing", "toolkit-not-found"]
+    machine.install(zoo.cuda("13.0"))
+    assert machine.diagnoses("host-compiler-missing")["toolkit"]["version"].startswith("13.0")
+
+
+def test_doctor_and_configure_agree(with_cuda):
+    with_cuda.prefer(zoo.cuda("12.4"))
+    with_cuda.default_compiler(zoo.gxx(14))
+    results = "${CUKEEL_NVCC} ${CUKEEL_HOST_COMPILER} ${CUKEEL_ARCHITECTURES}"
+    with_cuda.project("ARCHITECTURES native", f'message("{results} ${{CUDAToolkit_VERSION}}")')
+    report = with_cuda.doctor()
+    toolkit, architectures = report["toolkit"], ";".join(report["architectures"])
+    expected = f"{toolkit['nvcc']} {report['host_compiler']['path']} {architectures}"
+    assert f"{expected} {toolkit['version']}\n" in with_cuda.configure()
+
+
+def test_the_manual_has_every_json_field_and_every_finding(with_cuda):
+    report = with_cuda.doctor()
+    manual = (zoo.REPO / "docs/cli.md").read_text()
+    for field in [*report, *report["toolkit"], *report["host_compiler"], *report["findings"][0]]:
+        assert f"`{field}`" in manual
+
+    catalogue = json.loads((zoo.REPO / "modules/findings/catalogue.json").read_text())["findings"]
+    documented = re.findall(r"^\| `([a-z-]+)`", (zoo.REPO / "docs/findings.md").read_text(), re.M)
+    assert documented == list(catalogue)
+    source = "".join(path.read_text() for path in (zoo.REPO / "modules").glob("**/*.cmake"))
+    assert set(re.findall(r"} (?:error|warning|note) ([a-z-]+)", source)) <= set(catalogue)
+    assert [name for name in catalogue if name not in source] == []
+
+
+def test_demo_builds_runs_and_checks_the_three_kernels(with_cuda):
+    with_cuda.set(CUDA_VISIBLE_DEVICES="")
+    done = with_cuda.cukeel("demo")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "Running on the CPU" in done.stdout
+    checked = re.findall(r"^  (\w+) .* correct +[\d.]+ us$", done.stdout, re.M)
+    assert checked == ["neuron", "shift", "spmm"]
+
+
+def test_demo_explains_a_toolchain_that_does_not_work(machine):
+    done = machine.cukeel("demo")
+    assert done.returncode == 1
+    assert "[toolkit-not-found]" in done.stderr

@@ -1,0 +1,54 @@
+"""The driver is a preference and torch is a demand. Both are simulated here."""
+
+import pytest
+import stand_ins
+import zoo
+from machine import ids
+
+
+@pytest.fixture
+def three_toolkits(machine):
+    machine.prefer(zoo.cuda("13.0"), zoo.cuda("12.9"), zoo.cuda("12.4"))
+    return machine
+
+
+def test_a_toolkit_that_the_driver_can_run_is_preferred(three_toolkits):
+    stand_ins.driver(three_toolkits, "550.54.15", "12.4", "8.6")
+    report = three_toolkits.chooses("12.9")
+    assert report["rejected"][0]["id"] == "driver-too-old"
+    assert (report["driver"], report["gpus"]) == ({"version": "550.54.15", "cuda": "12.4"}, ["86"])
+    three_toolkits.chooses("12.4", "--arch", "75")  # Only PTX would run, and it must not be newer.
+
+
+def test_a_driver_that_is_too_old_for_the_only_toolkit_is_a_warning(with_cuda):
+    stand_ins.driver(with_cuda, "550.54.15", "12.4", "8.6")
+    report = with_cuda.chooses("13.0")
+    assert (ids(report), report["rejected"]) == (["driver-too-old"], [])
+
+
+def test_a_driver_that_fails_is_named(with_cuda):
+    with_cuda.script("nvidia-smi", "echo Failed to initialize NVML: version mismatch; exit 18")
+    assert "version mismatch" in with_cuda.chooses("13.0")["findings"][0]["evidence"]
+
+
+@pytest.mark.parametrize(
+    ("torch_cuda", "release", "warned"),
+    [("12.4", "12.4", False), ("12.6", "12.9", True), ("13.0", "13.0", False)],
+)
+def test_torchs_major_is_demanded_and_its_minor_preferred(
+    three_toolkits, torch_cuda, release, warned
+):
+    stand_ins.torch(three_toolkits, torch_cuda)
+    assert ("torch-cuda-mismatch" in ids(three_toolkits.chooses(release, "--match-torch"))) == warned
+
+
+@pytest.mark.parametrize(("torch_cuda", "word"), [("11.8", "11.8"), (None, "CPU-only")])
+def test_a_torch_that_no_toolkit_matches_is_refused(three_toolkits, torch_cuda, word):
+    stand_ins.torch(three_toolkits, torch_cuda)
+    three_toolkits.project("MATCH_TORCH")
+    three_toolkits.refuses("torch-cuda-mismatch", naming=[word])
+
+
+def test_a_missing_torch_is_named(with_cuda):
+    with_cuda.set(VIRTUAL_ENV=zoo.wheels())
+    with_cuda.diagnoses("build-prereq-missing", "--match-torch", naming=["torch"])

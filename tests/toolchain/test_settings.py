@@ -1,0 +1,130 @@
+"""Demands are met or refused, preferences order the rest, and sloppy values are repaired."""
+
+import pytest
+import zoo
+from machine import ids
+
+
+def test_a_plain_machine_builds(with_cuda):
+    report = with_cuda.builds("13.0")
+    assert (report["architectures"], report["dialect"]) == ("80", "17")
+    assert len([line for line in with_cuda.log.splitlines() if "cukeel:" in line]) == 3
+
+
+def test_preferences_apply_in_order(machine):
+    machine.install(zoo.cuda("12.4"), "cuda-a")
+    machine.install(zoo.cuda("13.0"), "cuda-b")
+    machine.chooses("13.0")
+    machine.set(CONDA_PREFIX=zoo.cuda("12.9"))
+    machine.chooses("12.9")
+    machine.prefer(zoo.cuda("12.4"))
+    machine.chooses("12.4")
+    machine.set(CUDA_PATH=zoo.cuda("12.9"))
+    machine.chooses("12.9")
+    machine.set(CUDA_HOME=zoo.cuda("13.0"))
+    machine.chooses("13.0")
+    machine.set(CUDAToolkit_ROOT=zoo.cuda("12.4"))
+    machine.chooses("12.4")
+
+
+def test_a_path_list_in_cuda_home_builds(with_cuda):
+    with_cuda.set(CUDA_HOME=f":{zoo.cuda('12.4')}:{zoo.cuda('12.4')}")
+    with_cuda.builds("12.4")
+    with_cuda.says("CUDA_HOME")
+
+
+@pytest.mark.parametrize(
+    "form", ["{}/bin/", "{}/bin/nvcc", '"{}"', "{}\r", " {} ", "{}/targets/x86_64-linux/lib"]
+)
+@pytest.mark.parametrize("variable", ["CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT"])
+def test_a_sloppy_value_is_repaired_with_a_note(with_cuda, variable, form):
+    with_cuda.set(**{variable: form.format(zoo.cuda("12.4"))})
+    note = with_cuda.chooses("12.4")["findings"][0]
+    assert (note["id"], note["severity"]) == ("cuda-home-malformed", "note")
+    assert note["command"] == f"export {variable}={zoo.cuda('12.4')}"
+
+
+def test_a_dead_or_ambiguous_preference_is_skipped_with_a_note(with_cuda):
+    for value in ("/usr/local/cuda-11.2", f"{zoo.cuda('12.4')}:{zoo.cuda('12.9')}"):
+        with_cuda.set(CUDA_HOME=value)
+        assert "CUDA_HOME" in with_cuda.chooses("13.0")["findings"][0]["evidence"]
+
+
+def test_empty_variables_are_unset(with_cuda):
+    names = "CUDA_HOME CUDA_PATH CUDACXX CUDAToolkit_ROOT CUDAHOSTCXX CUDAARCHS".split()  # noqa: SIM905
+    with_cuda.set(**dict.fromkeys(names, ""))
+    with_cuda.builds("13.0", "-DCMAKE_CUDA_ARCHITECTURES=", "-DCMAKE_CUDA_HOST_COMPILER=")
+    assert "note" not in with_cuda.log
+
+
+def test_two_spellings_of_one_toolkit_agree(with_cuda):
+    (with_cuda.folder / "link").symlink_to(zoo.cuda("12.4"))
+    with_cuda.set(CUDACXX=zoo.cuda("12.4") / "targets/x86_64-linux/bin/nvcc")
+    arguments = ["-DCUDAToolkit_ROOT=link", f"-DCMAKE_CUDA_COMPILER={with_cuda.folder}/link/bin/nvcc"]
+    with_cuda.builds("12.4", *arguments)
+    assert "require your cache to be deleted" not in with_cuda.configure(*arguments)
+    with_cuda.build("--target", "rebuild_cache")
+
+
+def test_demands_that_disagree_are_both_named(machine):
+    machine.refuses(
+        "conflicting-demands",
+        f"-DCUDAToolkit_ROOT={zoo.cuda('12.4')}",
+        f"-DCMAKE_CUDA_COMPILER={zoo.cuda('13.0')}/bin/nvcc",
+        naming=["CUDAToolkit_ROOT", "CMAKE_CUDA_COMPILER", "12.4", "13.0"],
+    )
+
+
+def test_a_demand_without_a_compiler_is_not_replaced(with_cuda):
+    with_cuda.refuses(
+        "cuda-home-malformed",
+        f"-DCUDAToolkit_ROOT={zoo.runtime_only()}",
+        naming=["CUDAToolkit_ROOT", "nvcc", "12.4", "13.0"],
+    )
+    with_cuda.set(CUDACXX="/opt/gone/nvcc")
+    with_cuda.diagnoses("toolkit-not-found", naming=["CUDACXX"])
+
+
+def test_cudacxx_may_hold_a_launcher_and_flags(machine):
+    machine.set(CUDACXX=f"{zoo.ccache()} {zoo.cuda('12.4')}/bin/nvcc -DFROM_CUDACXX")
+    machine.configure()
+    command = next(line for line in machine.build("-v").splitlines() if "-x cu" in line)
+    assert str(zoo.ccache()) in command
+    assert "-DFROM_CUDACXX" in command
+
+
+def test_a_version_range_passes_over_the_preferred_toolkit(with_cuda):
+    with_cuda.prefer(zoo.cuda("12.4"))
+    with_cuda.project("VERSION 12.8...<14")
+    with_cuda.builds("13.0")
+    with_cuda.says("passed over", "12.4", "toolkit-version")
+    report = with_cuda.diagnoses("toolkit-version", "--cuda", "12.9")
+    assert [entry["version"][:4] for entry in report["rejected"]] == ["12.4", "13.0"]
+
+
+def test_bad_flags_are_blamed_and_not_the_compiler(with_cuda):
+    with_cuda.set(CUDAFLAGS="--maxrregcount=many")
+    with_cuda.diagnoses("invalid-setting", naming=["CUDAFLAGS"])
+
+
+def test_clang_as_the_cuda_compiler_is_refused(machine):
+    machine.set(CUDACXX=zoo.clang(16, 16))
+    assert "unsupported-platform" in ids(machine.doctor())
+
+
+@pytest.mark.parametrize(
+    ("request_text", "words"),
+    [
+        ("VERSOIN 12", ["VERSOIN", "Did you mean VERSION"]),
+        ("VERSION", ["VERSION needs a value"]),
+        ("VERSION twelve", ["twelve"]),
+        ("STANDARD 18", ["STANDARD", "18"]),
+        ("COMPONENTS cublass", ["cublass", "Did you mean cublas"]),
+        ("ARCHITECTURES Hoper", ["Hoper", "Did you mean Hopper"]),
+    ],
+)
+def test_a_mistyped_request_is_named(with_cuda, request_text, words):
+    with_cuda.write_project(f"find_package(cukeel)\ncukeel_enable_cuda({request_text})", "NONE")
+    done = with_cuda.run(*with_cuda.configure_command())
+    assert done.returncode != 0
+    with_cuda.assert_names(" ".join(done.stdout.split()), *words)

@@ -1,0 +1,123 @@
+"""Real toolkits, compilers and tools, installed on first use from conda-forge and PyPI."""
+
+import fcntl
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+REPO = Path(__file__).resolve().parents[2]
+FOLDER = Path(os.environ.get("CUKEEL_ZOO", REPO / ".tools" / "zoo"))
+MINIMAL_TOOLKIT = "cuda-nvcc-impl cuda-nvcc-tools cuda-cudart-dev cuda-cudart-static cuda-cccl"
+
+
+def unavailable(reason):
+    """Skips the test, except in CI, where only the lack of a GPU may."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def provide(name, install):
+    """The folder `name`, which `install(folder)` fills unless an earlier run has."""
+    folder = FOLDER / name
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    with open(FOLDER / f"{name}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / ".complete").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            install(folder)
+            (folder / ".complete").touch()
+    return folder
+
+
+def conda_program():
+    for name in ("micromamba", "mamba", "conda"):
+        if path := shutil.which(name):
+            return path
+    return unavailable("real toolkits need micromamba, mamba or conda, and a network")
+
+
+def conda(name, packages):
+    def install(folder):
+        channel = ["--override-channels", "-c", "conda-forge"]
+        command = [conda_program(), "create", "-qy", "-p", folder, *channel, *packages.split()]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+
+    return provide(name, install)
+
+
+def venv(name, *requirements):
+    def install(folder):
+        conda_program()  # A machine without it is taken to have no network.
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+        pip = [sys.executable, "-m", "pip", "--python", folder / "bin/python"]
+        subprocess.run([*pip, "install", "-q", "--no-deps", *requirements], check=True)
+
+    return provide(name, install)
+
+
+def cuda(release):
+    return conda(f"cuda-{release}", f"cuda-version={release} {MINIMAL_TOOLKIT}")
+
+
+def headers(release):
+    return cuda(release) / "targets/x86_64-linux/include"
+
+
+def full_conda_toolkit():
+    """With conda's own compilers and activation scripts."""
+    return conda("conda-nvcc-12.4", "cuda-version=12.4 cuda-nvcc")
+
+
+def with_libraries():
+    packages = f"cuda-version=12.9 {MINIMAL_TOOLKIT} cuda-nvrtc-dev cuda-driver-dev"
+    return conda("cuda-12.9-nvrtc", packages)
+
+
+def runtime_only():
+    return conda("runtime-12.4", "cuda-version=12.4 cuda-cudart cuda-nvrtc-dev")
+
+
+def gxx(major, sysroot="2.34"):
+    prefix = conda(f"gcc-{major}-{sysroot}", f"gxx_linux-64={major} sysroot_linux-64={sysroot}")
+    return prefix / "bin/x86_64-conda-linux-gnu-g++"
+
+
+def clang(major, libstdcxx):
+    packages = f"clangxx={major} libstdcxx-devel_linux-64={libstdcxx} sysroot_linux-64=2.34"
+    packages += f" gcc_impl_linux-64={libstdcxx}"
+    return conda(f"clang-{major}-libstdcxx-{libstdcxx}", packages) / "bin/clang++"
+
+
+def cmake(version):
+    return conda(f"cmake-{version}", f"cmake={version}") / "bin/cmake"
+
+
+def ccache():
+    return conda("ccache", "ccache") / "bin/ccache"
+
+
+WHEELS = (
+    "nvidia-cuda-nvcc==13.0.88",
+    "nvidia-cuda-crt==13.0.88",
+    "nvidia-nvvm==13.0.88",
+    "nvidia-cuda-runtime==13.0.96",
+    "nvidia-cuda-cccl==13.0.85",
+)
+
+
+def wheels():
+    """A venv with NVIDIA's compiler wheels."""
+    return venv("wheels-13.0", *WHEELS)
+
+
+def wheels_with(newer):
+    """The same, with one wheel of another release, as an unpinned install gives."""
+    name = newer.split("=")[0]
+    return venv(f"wheels-{name}", newer, *(w for w in WHEELS if w.split("=")[0] != name))
+
+
+def wheel_root(environment):
+    return next(environment.glob("lib/python3*/site-packages/nvidia/cu13"))
