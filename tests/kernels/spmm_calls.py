@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import gc
 import weakref
 
 import library
@@ -68,7 +69,12 @@ class Plan(OneShot):
         if function != "segment_mean_backward" and "workspace" not in arguments:
             sizes = {name: arguments[name] for name in ("features", "is_double")}
             arguments["workspace"] = Workspace(self.ask(f"{function}_workspace_bytes", **sizes))
-        return self.device.run(function, plan=self.handle, **arguments)
+        # Collecting an earlier test's arrays calls cudaFree, which would break a graph capture.
+        gc.disable()
+        try:
+            return self.device.run(function, plan=self.handle, **arguments)
+        finally:
+            gc.enable()
 
     def arrange(self, values):
         return self.device.run(

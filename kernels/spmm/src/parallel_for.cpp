@@ -12,7 +12,7 @@
 namespace cukeel::detail {
 namespace {
 
-constexpr std::int64_t work_per_thread = std::int64_t{1} << 18;
+constexpr std::int64_t work_per_thread = 250'000;
 // Pieces come longest first, so the early chunks hold far more than their share.
 constexpr std::int64_t chunks_per_thread = 256;
 

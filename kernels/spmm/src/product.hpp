@@ -12,7 +12,7 @@
 
 namespace cukeel::detail {
 
-enum class Direction { forward, backward };
+enum class Direction : std::uint8_t { forward, backward };
 
 template <typename T>
 struct ProductWorkspace {

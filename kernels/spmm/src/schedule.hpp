@@ -50,8 +50,8 @@ struct Schedule {
 
 /// Longer pieces mean fewer slots, but a small matrix needs many pieces to fill a GPU.
 constexpr std::int32_t base_piece_length(std::int64_t entries) {
-  std::int32_t length = 32;
-  while (length < 512 && entries / length > 16384) length *= 2;
+  std::int32_t length = 64;
+  while (length < 512 && entries / length > 32768) length *= 2;
   return length;
 }
 

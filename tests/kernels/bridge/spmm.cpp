@@ -68,7 +68,11 @@ struct Plans {
   cukeel::SegmentPlan segment;
 };
 
-Plans& plans(const Call& call) { return *static_cast<Plans*>(call["plan"].data); }
+Plans& plans(const Call& call) {
+  auto* given = static_cast<Plans*>(call["plan"].data);
+  if (given == nullptr) throw std::invalid_argument("plan was not passed");
+  return *given;
+}
 
 cukeel::PlanOptions options(const Call& call) {
   RationedAllocator& allocator = plans(call).allocator;

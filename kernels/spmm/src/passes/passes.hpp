@@ -64,10 +64,10 @@ struct ReduceRows {
     return with_flag(second.data != nullptr, [&](auto paired) {
       constexpr bool is_paired = decltype(paired)::value;
       if (result.data != nullptr) return function(WinnersGradient<is_paired>{});
-      if (rule.reduce == Reduce::add && rule.combine == Combine::mul) {
-        return function(SumOfProducts<is_paired>{});
-      }
-      return function(AnyRule<is_paired>{});
+      if (rule.reduce == Reduce::min) return function(ExtremeMessage<is_paired, Reduce::min>{});
+      if (rule.reduce == Reduce::max) return function(ExtremeMessage<is_paired, Reduce::max>{});
+      if (rule.combine == Combine::add) return function(SumOfMessages<is_paired, Combine::add>{});
+      return function(SumOfMessages<is_paired, Combine::mul>{});
     });
   }
 };
@@ -114,7 +114,7 @@ struct SpreadRows {
 /// order[offsets[e]] up to order[offsets[e + 1]] of the other; without offsets, for order[e].
 template <typename T>
 struct MoveValues {
-  enum class Direction { sum_into_plan, copy_out_of_plan };
+  enum class Direction : std::uint8_t { sum_into_plan, copy_out_of_plan };
 
   Direction direction;
   std::int32_t entries;

@@ -1,10 +1,12 @@
 // Chooses and launches the kernels of each pass.
+#include <algorithm>
 #include <cstdint>
 #include <type_traits>
 
 #include "../for_each.cuh"
 #include "core/launch.cuh"
-#include "reduce_rows.cuh"
+#include "merge_slots.cuh"
+#include "reduce_pieces.cuh"
 #include "sum_features.cuh"
 
 namespace cukeel::detail {
@@ -12,15 +14,32 @@ namespace {
 
 constexpr std::int64_t cache_line_bytes = 128;
 
-/// How much of a gathered array a slab may span. It is fixed, not read from the device, because
-/// the slabs of SumFeatures set its order of summation.
-constexpr std::int64_t slab_budget_bytes = std::int64_t{16} << 20;
-
-/// The features of the widest slab, in whole cache lines, that keeps `rows` rows within budget.
+/// The features of the widest slab, in whole cache lines, that keeps `rows` rows within a budget.
 template <typename T>
-std::int64_t slab_features(std::int32_t rows) {
-  const std::int64_t lines = slab_budget_bytes / cache_line_bytes / greater(rows, 1);
+std::int64_t slab_features(std::int32_t rows, std::int64_t budget_bytes) {
+  const std::int64_t lines = budget_bytes / cache_line_bytes / greater(rows, 1);
   return greater<std::int64_t>(lines, 1) * cache_line_bytes / std::int64_t{sizeof(T)};
+}
+
+template <typename T>
+std::int64_t widest_slab(const ReduceRows<T>& pass, int l2_bytes) {
+  constexpr std::int64_t line = cache_line_bytes / sizeof(T);
+  // Rows that are read in order are read once, and gain nothing from a narrow slab.
+  if (pass.first_indices == nullptr) return pass.features;
+  // A slab that straddles cache lines fetches those at its edges twice, so it must be wider.
+  if (pass.features % line != 0) return 4 * line;
+  // Two lines halve the passes over the entries, if L2 has room to spare. More only crowd L1.
+  return lesser(slab_features<T>(pass.first_rows, l2_bytes / 4), 2 * line);
+}
+
+/// A block with only a few entries ends sooner than the GPU can start the next, so teams take
+/// short pieces several at a time, as long as that leaves enough teams.
+int pieces_per_team(std::int32_t pieces, std::int32_t entries, std::int32_t tiles) {
+  constexpr std::int64_t wanted_entries = 32;
+  constexpr std::int64_t wanted_teams = 65536;
+  const std::int64_t by_length = wanted_entries * pieces / greater(entries, 1);
+  const std::int64_t by_count = std::int64_t{pieces} * tiles / wanted_teams;
+  return static_cast<int>(std::clamp<std::int64_t>(lesser(by_length, by_count), 1, max_rounds));
 }
 
 /// Calls `function` with the widest access, as an integral_constant, that all the arrays allow.
@@ -51,13 +70,15 @@ __global__ void __launch_bounds__(block_threads)
 template <int Width, typename T>
 Status reduce_rows(const char* operation, cudaStream_t stream, const ReduceRows<T>& pass) {
   const ScheduleCounts& counts = pass.schedule.counts;
-  // Rows that are read in order are read once, and gain nothing from a narrow slab.
-  const bool gathers = pass.first_indices != nullptr;
-  const auto tiling = Tiling<Width>::covering(
-      pass.features, gathers ? slab_features<T>(pass.first_rows) : pass.features);
+  int l2_bytes = 0;
+  CUKEEL_RETURN_IF_FAILED(device_attribute(operation, cudaDevAttrL2CacheSize, l2_bytes));
+  const auto tiling = Tiling<Width>::covering(pass.features, widest_slab(pass, l2_bytes));
+  const int rounds =
+      pieces_per_team(counts.pieces, pass.entries, ceil_div(pass.features, team_size * Width));
+  const dim3 grid = tiling.grid(ceil_div(counts.pieces, rounds), pass.features);
   CUKEEL_RETURN_IF_FAILED(pass.with_term([&](auto term) {
-    return launch(operation, reduce_pieces_kernel<decltype(term), T, Width>,
-                  {tiling.grid(counts.pieces, pass.features), block_threads}, stream, pass, tiling);
+    return launch(operation, reduce_pieces_kernel<decltype(term), T, Width>, {grid, block_threads},
+                  stream, pass, tiling, rounds);
   }));
   if (counts.slots == 0) return {};
 
@@ -68,8 +89,10 @@ Status reduce_rows(const char* operation, cudaStream_t stream, const ReduceRows<
 
 template <typename Term, int Width, typename T>
 Status sum_features(const char* operation, cudaStream_t stream, const SumFeatures<T>& pass) {
-  const dim3 grid = Tiling<Width>{0}.grid(ceil_div(pass.entries, entries_per_team<Term>), 1);
-  const auto slab = static_cast<std::int32_t>(slab_features<T>(pass.x_rows));
+  // Not the device's L2 size, because here the slabs set the order of summation.
+  constexpr std::int64_t budget_bytes = std::int64_t{48} << 20;
+  const auto slab = static_cast<std::int32_t>(slab_features<T>(pass.x_rows, budget_bytes));
+  const dim3 grid(static_cast<unsigned>(ceil_div(pass.entries, block_threads)));
   // Without features there is still one launch, which writes the zeros.
   std::int32_t begin = 0;
   do {

@@ -61,6 +61,11 @@ struct Tiling {
            (team_in_block() >> slab_shift);
   }
 
+  /// How many items the whole grid takes at a time.
+  [[nodiscard]] __device__ std::int32_t items() const {
+    return static_cast<std::int32_t>(gridDim.x) * (teams_per_block >> slab_shift);
+  }
+
   /// The first of this lane's features. It may lie past the end of the row.
   [[nodiscard]] __device__ std::int32_t feature() const {
     const unsigned slab = blockIdx.z * gridDim.y + blockIdx.y;
@@ -104,6 +109,15 @@ __device__ __forceinline__ Pack<T, Width> divided(Pack<T, Width> pack, std::int3
 #pragma unroll
   for (int item = 0; item < Width; ++item) pack[item] /= static_cast<T>(divisor);
   return pack;
+}
+
+/// For __launch_bounds__, to set a register budget. An SM has room for 12 blocks, except on Turing.
+constexpr int resident_blocks(int wanted) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 750
+  return lesser(wanted, 8);
+#else
+  return wanted;
+#endif
 }
 
 /// Operands for Width features at once.

@@ -28,7 +28,12 @@ CUKEEL_HOST_DEVICE T identity(Reduce reduce) {
 
 template <typename T>
 CUKEEL_HOST_DEVICE T extremum(Reduce reduce, T a, T b) {
-  return (b < a) == (reduce == Reduce::min) ? b : a;
+#ifdef __CUDA_ARCH__
+  return reduce == Reduce::min ? fmin(a, b) : fmax(a, b);
+#else
+  // These differ from fmin and fmax only for NaN, and unlike them they vectorise.
+  return reduce == Reduce::min ? lesser(a, b) : greater(a, b);
+#endif
 }
 
 template <typename T>
@@ -72,23 +77,23 @@ struct SumOfRows : TermTraits<false, false> {
   }
 };
 
-/// Add over mul. It is also every other dense gradient of a sum.
-template <bool Paired>
-struct SumOfProducts : TermTraits<Paired, false> {
+/// A forward sum. With Combine::mul it is also every other dense gradient of a sum.
+template <bool Paired, Combine How>
+struct SumOfMessages : TermTraits<Paired, false> {
   template <typename T>
   static CUKEEL_HOST_DEVICE T accumulate(Rule /*rule*/, T total, const Operands<T>& entry) {
-    return total + message<Paired>(Combine::mul, entry.value, entry.first, entry.second);
+    return total + message<Paired>(How, entry.value, entry.first, entry.second);
   }
 };
 
-/// Every other forward rule. Choosing at run time costs instructions that hide behind the gathers,
-/// and saves compiling five kernels in place of one.
-template <bool Paired>
-struct AnyRule : TermTraits<Paired, false> {
+/// A forward min or max. Reading how to combine at run time costs an instruction that hides behind
+/// the gathers, and halves the kernels to compile.
+template <bool Paired, Reduce Which>
+struct ExtremeMessage : TermTraits<Paired, false> {
   template <typename T>
   static CUKEEL_HOST_DEVICE T accumulate(Rule rule, T total, const Operands<T>& entry) {
-    return reduced(rule.reduce, total,
-                   message<Paired>(rule.combine, entry.value, entry.first, entry.second));
+    return extremum(Which, total,
+                    message<Paired>(rule.combine, entry.value, entry.first, entry.second));
   }
 };
 

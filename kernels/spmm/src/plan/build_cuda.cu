@@ -54,8 +54,7 @@ class CudaBackend {
   }
 
   cudaError_t cub_sort(void* scratch, std::size_t& bytes, const Sort& job) const {
-    int bits = 1;
-    while ((std::int64_t{1} << bits) < job.key_limit) ++bits;
+    const int bits = greater(ceil_log2(job.key_limit), 1);
     return cub::DeviceRadixSort::SortPairs(scratch, bytes, job.keys, job.sorted_keys, job.values,
                                            job.sorted_values, job.count, 0, bits, stream_);
   }

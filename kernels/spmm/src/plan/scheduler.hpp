@@ -47,18 +47,20 @@ struct CutRows {
 /// like length stay in row order and the sort takes a single pass.
 struct RankPieces {
   static constexpr std::int32_t ranks = 256;
-  static constexpr std::int32_t entries_per_rank = 4;
 
   const Piece* pieces;
   const ScheduleCounts* counts;
+  std::int32_t entries_per_rank;
   std::int32_t* rank;
+  std::int32_t* places;  ///< What the sort carries along.
 
   CUKEEL_HOST_DEVICE void operator()(std::int64_t place) const {
     constexpr std::int32_t unused = ranks - 1;
+    places[place] = static_cast<std::int32_t>(place);
     if (place >= counts->pieces) {
       rank[place] = unused;
     } else {
-      rank[place] = greater(unused - 1 - ceil_div(pieces[place].length, +entries_per_rank), 0);
+      rank[place] = greater(unused - 1 - ceil_div(pieces[place].length, entries_per_rank), 0);
     }
   }
 };
@@ -76,8 +78,11 @@ struct PlacePieces {
 template <typename Backend>
 class Scheduler {
  public:
-  Scheduler(Backend& backend, std::int32_t entries)
-      : backend_(backend), entries_(entries), base_length_(base_piece_length(entries)) {}
+  Scheduler(Backend& backend, std::int32_t entries, std::int32_t entries_per_rank)
+      : backend_(backend),
+        entries_(entries),
+        base_length_(base_piece_length(entries)),
+        entries_per_rank_(entries_per_rank) {}
 
   [[nodiscard]] std::int32_t max_pieces(std::int32_t rows) const {
     return rows + entries_ / base_length_;
@@ -103,8 +108,7 @@ class Scheduler {
     const std::int32_t pieces = max_pieces(rows);
     const Schedule unsorted{unsorted_, schedule.light_rows, schedule.heavy_rows, {}};
     backend_.for_each(rows, CutRows{offsets, base_length_, unsorted, counts});
-    backend_.for_each(pieces, RankPieces{unsorted_, counts, ranks_});
-    backend_.for_each(pieces, Enumerate{places_});
+    backend_.for_each(pieces, RankPieces{unsorted_, counts, entries_per_rank_, ranks_, places_});
     backend_.sort({pieces, RankPieces::ranks, ranks_, places_, sorted_ranks_, sorted_places_});
     backend_.for_each(pieces, PlacePieces{{unsorted_, sorted_places_, schedule.pieces}, counts});
   }
@@ -113,6 +117,7 @@ class Scheduler {
   Backend& backend_;
   std::int32_t entries_;
   std::int32_t base_length_;
+  std::int32_t entries_per_rank_;
   Piece* unsorted_ = nullptr;
   std::int32_t* ranks_ = nullptr;
   std::int32_t* sorted_ranks_ = nullptr;

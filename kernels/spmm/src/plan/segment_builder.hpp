@@ -21,7 +21,9 @@ Status build_segment_plan(const char* operation, Backend& backend, IndexSpan deg
   };
 
   const std::int32_t segments = plan.segments;
-  Scheduler<Backend> scheduler(backend, plan.rows);
+  // Segments stream through memory, where keeping their order matters more than equal lengths.
+  constexpr std::int32_t rows_per_rank = 32;
+  Scheduler<Backend> scheduler(backend, plan.rows, rows_per_rank);
   Findings* findings = nullptr;
   std::int64_t* sums = nullptr;
   Storage scratch(backend.executor(), allocator);

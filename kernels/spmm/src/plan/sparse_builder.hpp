@@ -21,7 +21,7 @@ class SparseBuilder {
         backend_(backend),
         allocator_(allocator),
         plan_(plan),
-        scheduler_(backend, plan.entries),
+        scheduler_(backend, plan.entries, entries_per_rank),
         scratch_(backend.executor(), allocator) {}
 
   Status build(const SparsePattern& pattern) {
@@ -48,6 +48,9 @@ class SparseBuilder {
   }
 
  private:
+  /// The teams of a warp wait for each other, so their pieces should differ by less than this.
+  static constexpr std::int32_t entries_per_rank = 4;
+
   /// All that the host learns from the device.
   struct Findings {
     std::int32_t bad_offset = nowhere;
