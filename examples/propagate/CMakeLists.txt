@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+project(propagate LANGUAGES CXX)
+
+find_package(cukeel REQUIRED)
+cukeel_enable_cuda()
+
+add_executable(
+    propagate
+    edge_list.cpp
+    main.cpp
+    matrix_market.cpp
+    random_walk.cpp
+    text_file.cpp
+)
+target_link_libraries(propagate PRIVATE cukeel::spmm)
