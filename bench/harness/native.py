@@ -4,16 +4,21 @@ import ctypes
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 from . import BENCH_DIR, OUTPUT_DIR, Unavailable
 
 
-def load(suite: str) -> ctypes.CDLL:
-    """Loads the shared library `bench_<suite>` that bench/suites/<suite>/CMakeLists.txt defines."""
+def configure(suite: str, build: Path) -> None:
     if not shutil.which("cmake"):
         raise Unavailable("cmake is not on PATH")
-    build = OUTPUT_DIR / suite
     _cmake("-S", str(BENCH_DIR), "-B", str(build), f"-DSUITE={suite}")
+
+
+def load(suite: str) -> ctypes.CDLL:
+    """Loads the shared library `bench_<suite>` that bench/suites/<suite>/CMakeLists.txt defines."""
+    build = OUTPUT_DIR / suite
+    configure(suite, build)
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(os.cpu_count() or 1)
     _cmake("--build", str(build), "--parallel", jobs)
     return ctypes.CDLL(str(build / f"libbench_{suite}.so"))
