@@ -90,7 +90,7 @@ Status reduce_rows(const char* operation, cudaStream_t stream, const ReduceRows<
 template <typename Term, int Width, typename T>
 Status sum_features(const char* operation, cudaStream_t stream, const SumFeatures<T>& pass) {
   // Not the device's L2 size, because here the slabs set the order of summation.
-  constexpr std::int64_t budget_bytes = std::int64_t{48} << 20;
+  constexpr std::int64_t budget_bytes = 48'000'000;
   const auto slab = static_cast<std::int32_t>(slab_features<T>(pass.x_rows, budget_bytes));
   const dim3 grid(static_cast<unsigned>(ceil_div(pass.entries, block_threads)));
   // Without features there is still one launch, which writes the zeros.

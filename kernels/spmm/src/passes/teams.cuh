@@ -36,34 +36,42 @@ template <int Width>
 struct Tiling {
   static constexpr int tile_features = team_size * Width;
 
-  int slab_shift;  ///< A slab has 2^slab_shift tiles, at most teams_per_block.
+  unsigned slab_shift;  ///< A slab has 2^slab_shift tiles, at most teams_per_block.
 
-  /// Slabs as wide as the row, but no wider than `widest` or a block unless a tile is.
+  /// Slabs as wide as the row, but no wider than `widest` features or a block unless a tile is.
   static Tiling covering(std::int32_t features, std::int64_t widest) {
-    int shift = 0;
-    while ((2 << shift) <= teams_per_block && (tile_features << shift) < features &&
-           (tile_features << (shift + 1)) <= widest) {
-      ++shift;
+    Tiling tiling{0};
+    while (tiling.items_per_block() > 1 && tiling.slab_features() < features &&
+           tiling.slab_features() <= widest / 2) {
+      ++tiling.slab_shift;
     }
-    return {shift};
+    return tiling;
+  }
+
+  [[nodiscard]] std::int32_t slab_features() const {
+    return static_cast<std::int32_t>(unsigned{tile_features} << slab_shift);
+  }
+
+  [[nodiscard]] CUKEEL_HOST_DEVICE std::int32_t items_per_block() const {
+    return static_cast<std::int32_t>(unsigned{teams_per_block} >> slab_shift);
   }
 
   [[nodiscard]] dim3 grid(std::int32_t items, std::int32_t features) const {
     constexpr std::int32_t max_height = 65535;
-    const std::int32_t slabs = ceil_div(features, tile_features << slab_shift);
+    const std::int32_t slabs = ceil_div(features, slab_features());
     const std::int32_t depth = ceil_div(slabs, max_height);
-    return {static_cast<unsigned>(ceil_div(items, teams_per_block >> slab_shift)),
+    return {static_cast<unsigned>(ceil_div(items, items_per_block())),
             static_cast<unsigned>(ceil_div(slabs, depth)), static_cast<unsigned>(depth)};
   }
 
   [[nodiscard]] __device__ std::int32_t item() const {
-    return static_cast<std::int32_t>(blockIdx.x) * (teams_per_block >> slab_shift) +
-           (team_in_block() >> slab_shift);
+    return static_cast<std::int32_t>(blockIdx.x) * items_per_block() +
+           static_cast<std::int32_t>((threadIdx.x / team_size) >> slab_shift);
   }
 
   /// How many items the whole grid takes at a time.
   [[nodiscard]] __device__ std::int32_t items() const {
-    return static_cast<std::int32_t>(gridDim.x) * (teams_per_block >> slab_shift);
+    return static_cast<std::int32_t>(gridDim.x) * items_per_block();
   }
 
   /// The first of this lane's features. It may lie past the end of the row.
