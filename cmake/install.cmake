@@ -3,11 +3,7 @@ include(CMakePackageConfigHelpers)
 
 install(PROGRAMS bin/cukeel DESTINATION bin)
 install(DIRECTORY cmake kernels modules DESTINATION share/cukeel PATTERN install.cmake EXCLUDE)
-install(
-  DIRECTORY examples/quickstart
-  DESTINATION share/cukeel/examples
-  PATTERN "build*" EXCLUDE
-)
+install(DIRECTORY examples/quickstart DESTINATION share/cukeel/examples PATTERN "build*" EXCLUDE)
 install(FILES LICENSE DESTINATION share/cukeel)
 
 set(package "${PROJECT_BINARY_DIR}/package")

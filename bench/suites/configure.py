@@ -76,7 +76,11 @@ def run(report: Report) -> None:
     table = report.table("configure", "ms")
     for case, contenders in samples.items():
         table.add(case, {name: statistics.median(taken) for name, taken in contenders.items()})
-    bounds = {"first on a machine": 2.5, "fresh folder": 1.1, "fresh folder, six architectures": 0.8}
+    bounds = {
+        "first on a machine": 2.5,
+        "fresh folder": 1.1,
+        "fresh folder, six architectures": 0.8,
+    }
     for case, bound in bounds.items():
         report.at_most(case, table.rows[case]["cukeel"] / table.rows[case]["plain CMake"], bound)
     again = table.rows["reconfigure"]

@@ -29,7 +29,10 @@ function(_cukeel_lock_verify)
   elseif(host_major STREQUAL "")
     set(change "the host compiler ${_cukeel_lock_host_compiler} is gone or does not run")
   elseif(NOT host_major STREQUAL _cukeel_lock_host_major)
-    set(change "${_cukeel_lock_host_compiler} went from ${_cukeel_lock_host_major} to ${host_major}")
+    set(
+      change
+      "${_cukeel_lock_host_compiler} went from ${_cukeel_lock_host_major} to ${host_major}"
+    )
   else()
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${_cukeel_lock_parts})
     list(GET _cukeel_lock_parts -1 runtime)

@@ -4,7 +4,7 @@ include_guard(GLOBAL)
 function(_cukeel_print text)
   _cukeel_work_dir(work)
   file(WRITE "${work}/stdout" "${text}")
-  execute_process(COMMAND cat "${work}/stdout")
+  execute_process(COMMAND "${CMAKE_COMMAND}" -E cat "${work}/stdout")
 endfunction()
 
 # The caller goes on to return.

@@ -91,7 +91,10 @@ cmake_host_system_information(RESULT jobs QUERY NUMBER_OF_LOGICAL_CORES)
 if("$ENV{CMAKE_BUILD_PARALLEL_LEVEL}" MATCHES "^[0-9]+$")
   set(jobs $ENV{CMAKE_BUILD_PARALLEL_LEVEL})
 endif()
-execute_process(COMMAND "${CMAKE_COMMAND}" --build "${build}" -j ${jobs} RESULT_VARIABLE failure)
+execute_process(
+  COMMAND "${CMAKE_COMMAND}" --build "${build}" -j ${jobs}
+  RESULT_VARIABLE failure
+)
 if(failure)
   _cukeel_fail(1 "cukeel demo: the example did not build.")
   return()

@@ -15,7 +15,12 @@ function(_cukeel_schedule_audit record)
   if(NOT scheduled)
     _cukeel_memo_set(audit_record ${record})
     # Deferring twice puts the audit behind the project's own deferred calls.
-    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL cmake_language DEFER CALL _cukeel_audit)
+    cmake_language(
+      DEFER DIRECTORY "${CMAKE_SOURCE_DIR}"
+      CALL cmake_language
+      DEFER
+      CALL _cukeel_audit
+    )
   endif()
 endfunction()
 
@@ -54,7 +59,14 @@ function(_cukeel_audit)
 endfunction()
 
 # Checks a target's own properties (`side` is empty) or those it passes on (`side` is INTERFACE_).
-function(_cukeel_audit_usage out audit target side where)
+function(
+  _cukeel_audit_usage
+  out
+  audit
+  target
+  side
+  where
+)
   _cukeel_new(usage usage)
   set(${out} ${usage} PARENT_SCOPE)
   if(side)
@@ -156,7 +168,11 @@ function(_cukeel_audit_linked_names audit target usage)
   _cukeel_paths_for_build(paths ${toolkit})
   get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
   get_directory_property(flags DIRECTORY "${directory}" DEFINITION CMAKE_EXE_LINKER_FLAGS)
-  get_directory_property(system DIRECTORY "${directory}" DEFINITION CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+  get_directory_property(
+    system
+    DIRECTORY "${directory}"
+    DEFINITION CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES
+  )
   string(REGEX MATCHALL "-L */[^ ]+" folders "${flags}")
   list(TRANSFORM folders REPLACE "^-L *" "")
   list(APPEND folders ${usage.folders} ${paths.library_dirs} ${system})

@@ -74,7 +74,11 @@ endfunction()
 function(_cukeel_put_toolkit_headers_first choice target)
   _cukeel_get(toolkit ${choice} toolkit)
   get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
-  get_directory_property(folders DIRECTORY "${directory}" DEFINITION CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
+  get_directory_property(
+    folders
+    DIRECTORY "${directory}"
+    DEFINITION CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES
+  )
   _cukeel_find_in(header cuda_runtime_api.h ${folders})
   if(header STREQUAL "")
     return()
@@ -85,7 +89,11 @@ function(_cukeel_put_toolkit_headers_first choice target)
   if(foreign)
     _cukeel_get(include_dirs ${toolkit} include_dirs)
     list(GET include_dirs 0 include_dir)
-    target_include_directories(${target} SYSTEM PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:${include_dir}>")
+    target_include_directories(
+      ${target}
+      SYSTEM
+      PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:${include_dir}>"
+    )
   endif()
 endfunction()
 

@@ -70,7 +70,15 @@ function(_cukeel_load_finding variable)
   if(finding.command STREQUAL "" AND NOT has_none AND CMAKE_SCRIPT_MODE_FILE)
     set(finding.command "${command}")
   endif()
-  foreach(field id severity cause evidence fix command)
+  foreach(
+    field
+    id
+    severity
+    cause
+    evidence
+    fix
+    command
+  )
     set(${variable}.${field} "${finding.${field}}" PARENT_SCOPE)
   endforeach()
 endfunction()

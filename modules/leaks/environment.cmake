@@ -23,7 +23,17 @@ function(_cukeel_write_guard path toolkit host compiler)
   _cukeel_fresh_command(fresh)
 
   set(script "#!/bin/sh\n")
-  foreach(name release version nvcc host tool_dir parts stamp fresh)
+  foreach(
+    name
+    release
+    version
+    nvcc
+    host
+    tool_dir
+    parts
+    stamp
+    fresh
+  )
     _cukeel_shell_quote(quoted "${${name}}")
     string(APPEND script "${name}=${quoted}\n")
   endforeach()

@@ -96,7 +96,14 @@ endfunction()
 
 # Checks compiler and linker flags. Gives the folders of -L in <prefix>.folders and the names of -l
 # in <prefix>.names, since only together do they say which file is linked.
-function(_cukeel_check_flags prefix owner toolkit where words)
+function(
+  _cukeel_check_flags
+  prefix
+  owner
+  toolkit
+  where
+  words
+)
   list(TRANSFORM words REPLACE "^(-Wl,|LINKER:|-Xlinker=|-Xcompiler=)" "")
   list(FILTER words EXCLUDE REGEX "^-X(linker|compiler)$")
   string(REGEX REPLACE "(^|;)(-rpath|-R|--rpath)," "\\1\\2;" words "${words}")
@@ -138,7 +145,15 @@ endfunction()
 function(_cukeel_check_flag_variables owner toolkit directory)
   set(variables CMAKE_C_FLAGS CMAKE_CXX_FLAGS CMAKE_CUDA_FLAGS)
   list(APPEND variables CMAKE_EXE_LINKER_FLAGS CMAKE_SHARED_LINKER_FLAGS CMAKE_MODULE_LINKER_FLAGS)
-  set(seeds CFLAGS CXXFLAGS CUDAFLAGS LDFLAGS LDFLAGS LDFLAGS)
+  set(
+    seeds
+    CFLAGS
+    CXXFLAGS
+    CUDAFLAGS
+    LDFLAGS
+    LDFLAGS
+    LDFLAGS
+  )
   foreach(variable seed IN ZIP_LISTS variables seeds)
     if(NOT directory STREQUAL "")
       get_directory_property(flags DIRECTORY "${directory}" DEFINITION ${variable})

@@ -18,7 +18,14 @@ endfunction()
 Reads a value that names a program, perhaps after a compiler cache or before flags. Sets
 <prefix>.path, .launcher and .arguments, or adds an error `id` and leaves the path empty.
 #]]
-function(_cukeel_read_program prefix owner id origin value)
+function(
+  _cukeel_read_program
+  prefix
+  owner
+  id
+  origin
+  value
+)
   set(launcher "")
   set(words "")
   _cukeel_unwrap(name "${value}")
@@ -70,7 +77,15 @@ function(_cukeel_demanded_nvcc out record origin value)
   set(${out} "${nvcc}" PARENT_SCOPE)
 endfunction()
 
-function(_cukeel_add_conflict record bound_by first_origin first second_origin second)
+function(
+  _cukeel_add_conflict
+  record
+  bound_by
+  first_origin
+  first
+  second_origin
+  second
+)
   if(NOT bound_by STREQUAL "")
     _cukeel_add_too_late(${record} "${second_origin} demands ${second},\nbut ${bound_by} has ${first}.")
     return()
@@ -88,7 +103,14 @@ function(_cukeel_read_toolkit_demands record request)
   _cukeel_bound_candidate(demanded ${record})
   _cukeel_load(record request)
 
-  foreach(origin --cuda CMAKE_CUDA_COMPILER $CUDACXX CUDAToolkit_ROOT $CUDAToolkit_ROOT)
+  foreach(
+    origin
+    --cuda
+    CMAKE_CUDA_COMPILER
+    $CUDACXX
+    CUDAToolkit_ROOT
+    $CUDAToolkit_ROOT
+  )
     _cukeel_setting(value ${origin})
     if(origin STREQUAL "--cuda")
       set(value "${request.toolkit_option}")

@@ -88,7 +88,10 @@ function(_cukeel_architectures_are_a_default out record)
     _cukeel_get(default ${toolkit} default_architecture)
   endif()
   set(${out} FALSE PARENT_SCOPE)
-  if(CMAKE_CUDA_ARCHITECTURES STREQUAL default AND default STREQUAL "$CACHE{CMAKE_CUDA_ARCHITECTURES}")
+  if(
+    CMAKE_CUDA_ARCHITECTURES STREQUAL default
+    AND default STREQUAL "$CACHE{CMAKE_CUDA_ARCHITECTURES}"
+  )
     set(${out} TRUE PARENT_SCOPE)
   endif()
 endfunction()

@@ -43,7 +43,8 @@ endfunction()
 # Moves the text before the first separator from the variable `_text_variable` into `_out`. Unlike
 # a CMake list, this copes with semicolons and brackets.
 function(_cukeel_take_field _out _text_variable _separators)
-  string(REGEX MATCH "^([^${_separators}]*).?(.*)$" _ "${${_text_variable}}")
+  # The leading mark keeps the match from being empty, which older CMake treats as an error.
+  string(REGEX MATCH "^>([^${_separators}]*).?(.*)$" _ ">${${_text_variable}}")
   set(${_out} "${CMAKE_MATCH_1}" PARENT_SCOPE)
   set(${_text_variable} "${CMAKE_MATCH_2}" PARENT_SCOPE)
 endfunction()

@@ -19,7 +19,10 @@ function(cukeel_install_kernels)
   unset(arg_UNPARSED_ARGUMENTS)
   _cukeel_reject_bad_arguments(cukeel_install_kernels ${keywords})
   if(NOT DEFINED arg_EXPORT OR families STREQUAL "")
-    message(FATAL_ERROR "cukeel_install_kernels: name the families, then EXPORT and the export set.")
+    message(
+      FATAL_ERROR
+      "cukeel_install_kernels: name the families, then EXPORT and the export set."
+    )
   endif()
   set(component "")
   if(DEFINED arg_COMPONENT)
@@ -42,7 +45,8 @@ function(cukeel_install_kernels)
     install(
       TARGETS ${target}
       EXPORT ${arg_EXPORT}
-      ARCHIVE DESTINATION "${CMAKE_INSTALL_LIBDIR}/${PROJECT_NAME}" ${component}
+      ARCHIVE DESTINATION "${CMAKE_INSTALL_LIBDIR}/${PROJECT_NAME}"
+      ${component}
       INCLUDES DESTINATION "${headers}"
     )
     _cukeel_target_items(folders ${target} INTERFACE_INCLUDE_DIRECTORIES)

@@ -49,7 +49,7 @@ def test_every_spelling_reaches_the_binary(with_cuda, variables, arguments, buil
 
 
 def test_cmakes_default_is_not_a_setting_when_cuda_is_already_enabled(machine):
-    machine.prefer(zoo.wheel_root(zoo.wheels()).parents[0], zoo.cuda("13.0"))
+    machine.prefer(zoo.cuda("13.0"))
     machine.set(TORCH_CUDA_ARCH_LIST="9.0")
     machine.project(languages="CXX CUDA")
     assert machine.builds("13.0")["architectures"] == "90"

@@ -50,7 +50,7 @@ def test_doctor_works_with_no_toolkit_and_no_compiler(machine):
     assert ids(machine.diagnoses("toolkit-not-found")) == ["toolkit-not-found"]
     bare = machine.folder / "bare"
     bare.mkdir()
-    for name in ("cmake", "cat", "dirname", "mktemp", "readlink", "rm", "sh"):
+    for name in ("cmake", "sh"):
         (bare / name).symlink_to(shutil.which(name, path=machine.env["PATH"]))
     machine.set(PATH=bare)
     assert ids(machine.doctor()) == ["host-compiler-missing", "toolkit-not-found"]
@@ -79,7 +79,9 @@ def test_the_manual_has_every_json_field_and_every_finding(with_cuda):
     documented = re.findall(r"^\| `([a-z-]+)`", (zoo.REPO / "docs/findings.md").read_text(), re.M)
     assert documented == list(catalogue)
     source = "".join(path.read_text() for path in (zoo.REPO / "modules").glob("**/*.cmake"))
-    assert set(re.findall(r"} (?:error|warning|note) ([a-z-]+)", source)) <= set(catalogue)
+    raised = re.findall(r"_cukeel_add_finding\(\s*\S+ \S+ ([a-z-]+)", source)
+    assert raised
+    assert set(raised) <= set(catalogue)
     assert [name for name in catalogue if name not in source] == []
 
 

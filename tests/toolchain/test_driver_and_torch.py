@@ -39,7 +39,9 @@ def test_torchs_major_is_demanded_and_its_minor_preferred(
     three_toolkits, torch_cuda, release, warned
 ):
     stand_ins.torch(three_toolkits, torch_cuda)
-    assert ("torch-cuda-mismatch" in ids(three_toolkits.chooses(release, "--match-torch"))) == warned
+    assert (
+        "torch-cuda-mismatch" in ids(three_toolkits.chooses(release, "--match-torch"))
+    ) == warned
 
 
 @pytest.mark.parametrize(("torch_cuda", "word"), [("11.8", "11.8"), (None, "CPU-only")])

@@ -6,7 +6,10 @@ import zoo
 
 TOOLKITS = ["12.0", "12.4", "12.8", "12.9", "13.0", "13.2"]
 HOSTS = {
-    **{f"GCC {major}": lambda _, major=major: zoo.gxx(major) for major in (8, 9, 11, 13, 14, 15, 16)},
+    **{
+        f"GCC {major}": lambda _, major=major: zoo.gxx(major)
+        for major in (8, 9, 11, 13, 14, 15, 16)
+    },
     "GCC 12": lambda _: "g++",
     "GCC 12, glibc 2.39": lambda _: zoo.gxx(12, "2.39"),
     "GCC 12, glibc 2.41 (simulated)": lambda machine: stand_ins.compiler_on_glibc(machine, 41),

@@ -91,7 +91,9 @@ def test_a_dialect_that_nvcc_lacks_is_refused(with_cuda):
 def test_a_broken_or_missing_compiler_is_named(with_cuda):
     with_cuda.set(CUDAHOSTCXX="g++-99")
     with_cuda.diagnoses("host-compiler-missing", naming=["CUDAHOSTCXX", "g++-99"])
-    broken = with_cuda.script("broken", "echo \"gcc: fatal error: cannot execute 'cc1plus'\"; exit 1")
+    broken = with_cuda.script(
+        "broken", "echo \"gcc: fatal error: cannot execute 'cc1plus'\"; exit 1"
+    )
     with_cuda.set(CUDAHOSTCXX=broken)
     assert "cc1plus" in with_cuda.diagnoses("host-compiler-missing")["findings"][0]["evidence"]
 

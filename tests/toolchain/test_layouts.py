@@ -197,7 +197,8 @@ def test_debians_split_layout(machine):
     """The packages are laid over /usr and /etc, in a mount namespace of the test's own."""
     root = zoo.provide("debian-11.8", debian_packages) / "root"
     overlay = "".join(
-        f"mount -t overlay overlay -o lowerdir={root}/{top}:/{top} /{top}\n" for top in ("usr", "etc")
+        f"mount -t overlay overlay -o lowerdir={root}/{top}:/{top} /{top}\n"
+        for top in ("usr", "etc")
     )
     enter = machine.script(
         "enter", f'set -e\n{overlay}mount -t tmpfs none /usr/local/include\nexec "$@"'

@@ -33,9 +33,11 @@ def local_repository(machine):
 
 WAYS_IN = {
     "find_package": lambda _: "find_package(cukeel 0.1 REQUIRED)\nfind_package(cukeel REQUIRED)",
-    "FetchContent": lambda machine: "include(FetchContent)\n"
-    f"FetchContent_Declare(cukeel GIT_REPOSITORY file://{local_repository(machine)} GIT_TAG main)\n"
-    "FetchContent_MakeAvailable(cukeel)",
+    "FetchContent": lambda machine: (
+        "include(FetchContent)\n"
+        f"FetchContent_Declare(cukeel GIT_REPOSITORY file://{local_repository(machine)} GIT_TAG main)\n"
+        "FetchContent_MakeAvailable(cukeel)"
+    ),
     "add_subdirectory": lambda _: f"add_subdirectory({zoo.REPO} cukeel)\nfind_package(cukeel)",
 }
 GENERATORS = ["Ninja", "Unix Makefiles", "Ninja Multi-Config"]

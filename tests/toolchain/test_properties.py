@@ -37,7 +37,9 @@ def test_no_architecture_is_dropped_or_changed_by_its_spelling(machine, seed):
             kinds = rng.choice([{"real"}, {"virtual"}, {"real", "virtual"}])
             wanted.setdefault(key, set()).update(kinds)
             words.append(spell_architecture(rng, *key, "real" in kinds, "virtual" in kinds))
-        text = "".join(word + rng.choice([";", ",", " ", "; ", " , ", "\t", ";;"]) for word in words)
+        text = "".join(
+            word + rng.choice([";", ",", " ", "; ", " , ", "\t", ";;"]) for word in words
+        )
         text = rng.choice(["{}", '"{}"', "'{}'\r", "[{}]", " {}"]).format(text)
         code.append(
             f"_cukeel_new(owner outcome)\n_cukeel_parse_architectures(a ${{owner}} x {literal(text)})"
@@ -55,7 +57,7 @@ def test_no_architecture_is_dropped_or_changed_by_its_spelling(machine, seed):
 def test_what_is_no_architecture_is_an_error(machine):
     words = ["8", "8.", "8.60", "sm_", "086", "90b", "90-fake", "8.6+", "1000", "gfx90a", "$", ","]
     code = [
-        f'_cukeel_new(owner outcome)\n_cukeel_parse_architectures(a ${{owner}} x {literal(word)})\n'
+        f"_cukeel_new(owner outcome)\n_cukeel_parse_architectures(a ${{owner}} x {literal(word)})\n"
         '_cukeel_findings(errors ${owner} error)\nlist(LENGTH errors n)\nmessage("${a}${n}")'
         for word in words
     ]
@@ -92,7 +94,7 @@ def test_version_ranges(machine, seed):
         code.append(
             f"_cukeel_parse_version_range(range {literal(text)})\n"
             f'_cukeel_version_in_range(inside {spell(found)} "${{range}}")\n'
-            "list(LENGTH range n)\nif(n)\nmessage(${inside})\nendif()"
+            "if(range)\nmessage(${inside})\nendif()"
         )
         expected.append(str(forms[form]).upper())
     assert machine.evaluate("\n".join(code)) == expected
@@ -100,7 +102,9 @@ def test_version_ranges(machine, seed):
 
 def test_what_is_no_version_range_is_rejected(machine):
     texts = ["twelve", "12..13", "...", "12.4.1.1", "12,x", "<", "12.4...<", "/usr/local/cuda"]
-    code = [f'_cukeel_parse_version_range(r {literal(text)})\nmessage("[${{r}}]")' for text in texts]
+    code = [
+        f'_cukeel_parse_version_range(r {literal(text)})\nmessage("[${{r}}]")' for text in texts
+    ]
     assert machine.evaluate("\n".join(code)) == ["[]"] * len(texts)
 
 

@@ -60,7 +60,10 @@ def test_empty_variables_are_unset(with_cuda):
 def test_two_spellings_of_one_toolkit_agree(with_cuda):
     (with_cuda.folder / "link").symlink_to(zoo.cuda("12.4"))
     with_cuda.set(CUDACXX=zoo.cuda("12.4") / "targets/x86_64-linux/bin/nvcc")
-    arguments = ["-DCUDAToolkit_ROOT=link", f"-DCMAKE_CUDA_COMPILER={with_cuda.folder}/link/bin/nvcc"]
+    arguments = [
+        "-DCUDAToolkit_ROOT=link",
+        f"-DCMAKE_CUDA_COMPILER={with_cuda.folder}/link/bin/nvcc",
+    ]
     with_cuda.builds("12.4", *arguments)
     assert "require your cache to be deleted" not in with_cuda.configure(*arguments)
     with_cuda.build("--target", "rebuild_cache")

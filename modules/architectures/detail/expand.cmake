@@ -60,7 +60,7 @@ endfunction()
 # Adds one error to `owner` for the entries that the toolkit has dropped, and one for the rest.
 function(_cukeel_check_architectures owner toolkit origin entries)
   _cukeel_load(toolkit)
-  list(FILTER toolkit.architectures INCLUDE REGEX "^[0-9]+$" )
+  list(FILTER toolkit.architectures INCLUDE REGEX "^[0-9]+$")
   list(GET toolkit.architectures 0 oldest)
   list(GET toolkit.architectures -1 newest)
   _cukeel_get(supported ${toolkit} architectures)

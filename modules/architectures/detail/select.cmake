@@ -33,7 +33,14 @@ function(_cukeel_architectures_between out lowest highest entries)
   set(${out} "${inside}" PARENT_SCOPE)
 endfunction()
 
-function(_cukeel_select_architectures out owner record origin specification)
+function(
+  _cukeel_select_architectures
+  out
+  owner
+  record
+  origin
+  specification
+)
   _cukeel_load(record)
   _cukeel_architecture_words(words "${specification}")
   if(words STREQUAL "")

@@ -53,7 +53,11 @@ function(_cukeel_query_host host path)
     return()
   endif()
   string(REGEX MATCH "^[0-9]+" major "${version}")
-  string(REGEX MATCH "#include <...> search starts here:.*End of search list" dirs "${answer.output}")
+  string(
+    REGEX MATCH "#include <...> search starts here:.*End of search list"
+    dirs
+    "${answer.output}"
+  )
   string(REGEX MATCH "\nTarget: [^\n]*" target "${answer.output}")
   string(SHA1 identity "${facts}${target}")
   _cukeel_set(${host} major ${major} identity ${identity} search_dirs "${dirs}")
@@ -89,7 +93,7 @@ function(_cukeel_installed_hosts out)
   _cukeel_active_environments(environments)
   list(TRANSFORM environments APPEND /bin)
   file(GLOB toolsets /opt/rh/*toolset-*/root/usr/bin)
-  list(APPEND folders ${ARGN} ${environments} /usr/bin ${toolsets})
+  list(APPEND folders ${ARGN} ${environments} ${toolsets})
   list(REMOVE_DUPLICATES folders)
 
   _cukeel_which(paths "$ENV{NVCC_CCBIN}")

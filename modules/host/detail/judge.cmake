@@ -69,7 +69,15 @@ function(_cukeel_blame_foreign_headers owner toolkit host)
   )
 endfunction()
 
-function(_cukeel_blame_failed_probe owner record toolkit host stage error)
+function(
+  _cukeel_blame_failed_probe
+  owner
+  record
+  toolkit
+  host
+  stage
+  error
+)
   _cukeel_load(record toolkit host)
   _cukeel_describe_host(compiler ${host})
   _cukeel_suitable_gcc_command(install_gcc ${toolkit})
@@ -116,7 +124,9 @@ function(_cukeel_blame_failed_probe owner record toolkit host stage error)
       FIX "Use a compiler with libstdc++ ${working} or older, or a newer toolkit."
       COMMAND "${install_gcc}"
     )
-  elseif(error MATCHES "\\.cudafe1\\.stub\\.c|/crt/[a-z_0-9]+\\.h(pp)?[(:][0-9]+.*(macro|undefined)")
+  elseif(
+    error MATCHES "\\.cudafe1\\.stub\\.c|/crt/[a-z_0-9]+\\.h(pp)?[(:][0-9]+.*(macro|undefined)"
+  )
     _cukeel_part_command(command ${toolkit} crt)
     _cukeel_add_finding(
       ${owner} error mixed-toolkits

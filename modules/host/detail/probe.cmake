@@ -6,7 +6,15 @@ Its verdict is one line, "<stage> <detail>", where the stage is the last one rea
 #]]
 include_guard(GLOBAL)
 
-function(_cukeel_run_probe out toolkit host cxx standard flags)
+function(
+  _cukeel_run_probe
+  out
+  toolkit
+  host
+  cxx
+  standard
+  flags
+)
   _cukeel_load(toolkit host)
   _cukeel_paths_for_build(paths ${toolkit})
   _cukeel_work_dir(work)
@@ -59,7 +67,15 @@ function(_cukeel_run_probe out toolkit host cxx standard flags)
   set(${out} "${verdict}" PARENT_SCOPE)
 endfunction()
 
-function(_cukeel_probe_fingerprint out toolkit host cxx standard flags)
+function(
+  _cukeel_probe_fingerprint
+  out
+  toolkit
+  host
+  cxx
+  standard
+  flags
+)
   _cukeel_load(toolkit host)
   file(SHA1 "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/probe.cu" source)
   file(SHA1 "${CMAKE_CURRENT_FUNCTION_LIST_FILE}" method)
@@ -82,7 +98,15 @@ function(_cukeel_probe_fingerprint out toolkit host cxx standard flags)
 endfunction()
 
 # Sets <prefix>.stage and <prefix>.detail, from the remembered verdict where there is one.
-function(_cukeel_probe prefix toolkit host cxx standard flags)
+function(
+  _cukeel_probe
+  prefix
+  toolkit
+  host
+  cxx
+  standard
+  flags
+)
   _cukeel_probe_fingerprint(fingerprint ${toolkit} ${host} "${cxx}" ${standard} "${flags}")
   _cukeel_recall_verdict(verdict ${fingerprint})
   if(verdict STREQUAL "")

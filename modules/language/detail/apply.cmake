@@ -14,6 +14,10 @@ function(_cukeel_prepare_language record)
     # The next configure may run in another folder.
     set_property(CACHE CUDAToolkit_ROOT PROPERTY VALUE "${root}")
   endif()
+  if(NOT record.cxx AND NOT CMAKE_CXX_COMPILER)
+    # CMake would not find one whose name carries a version.
+    set(CMAKE_CXX_COMPILER "${host_path}" CACHE FILEPATH "CXX compiler" FORCE)
+  endif()
   if(CMAKE_CUDA_COMPILER_LOADED)
     return()
   endif()

@@ -42,8 +42,19 @@ function(_cukeel_import_toolkit out record)
   set(cuda_path "$ENV{CUDA_PATH}")
   unset(ENV{CUDA_PATH})
 
+  # FindCUDAToolkit looks for threads if it sees a compiler, which fails until that is enabled.
+  set(can_find_threads TRUE)
+  if(NOT CMAKE_C_COMPILER_LOADED AND NOT CMAKE_CXX_COMPILER_LOADED)
+    set(can_find_threads FALSE)
+    set(CMAKE_C_COMPILER "")
+    set(CMAKE_CXX_COMPILER "")
+  endif()
+
   get_directory_property(before IMPORTED_TARGETS)
   find_package(CUDAToolkit REQUIRED QUIET MODULE)
+  if(NOT can_find_threads)
+    target_link_libraries(CUDA::cudart_static_deps INTERFACE pthread dl)
+  endif()
   _cukeel_set_environment(CUDA_PATH "${cuda_path}")
   foreach(add_on IN LISTS record.libraries)
     _cukeel_import_add_on(${add_on})
@@ -60,7 +71,11 @@ function(_cukeel_import_toolkit out record)
   endif()
 
   get_cmake_property(names VARIABLES)
-  list(FILTER names INCLUDE REGEX "^CUDAToolkit_(FOUND|VERSION.*|.*_DIRS?|LIBRARY_ROOT|NVCC_EXECUTABLE)$")
+  list(
+    FILTER names
+    INCLUDE
+    REGEX "^CUDAToolkit_(FOUND|VERSION.*|.*_DIRS?|LIBRARY_ROOT|NVCC_EXECUTABLE)$"
+  )
   set(${out} "${names}")
   return(PROPAGATE ${out} ${names})
 endfunction()

@@ -8,7 +8,14 @@ function(_cukeel_add_on_prefixes out toolkit name)
   _cukeel_load(toolkit)
   string(TOUPPER ${name} upper)
   set(prefixes "")
-  foreach(variable ${upper}_ROOT ${upper}_PATH ${upper}_HOME ${upper}_DIR EBROOT${upper})
+  foreach(
+    variable
+    ${upper}_ROOT
+    ${upper}_PATH
+    ${upper}_HOME
+    ${upper}_DIR
+    EBROOT${upper}
+  )
     _cukeel_split_search_path(named "${${variable}}:$ENV{${variable}}")
     list(APPEND prefixes ${named})
   endforeach()

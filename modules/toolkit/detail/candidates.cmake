@@ -23,7 +23,16 @@ endfunction()
 
 # The steps are run one at a time, so that nothing behind the chosen toolkit is ever started.
 function(_cukeel_search_steps out)
-  set(${out} build_wheels cuda_home cuda_path path environments usual_places PARENT_SCOPE)
+  set(
+    ${out}
+    build_wheels
+    cuda_home
+    cuda_path
+    path
+    environments
+    usual_places
+    PARENT_SCOPE
+  )
 endfunction()
 
 # Gives the candidates of one step. Remarks on the settings that it reads go to `owner`.

@@ -33,7 +33,20 @@ function(_cukeel_component_table out)
     "nvrtc nvrtc nvrtc.h yes cuda-nvrtc-dev nvrtc cuda-nvrtc-dev"
     "nvtx3 - nvtx3/nvToolsExt.h no cuda-nvtx-dev nvtx cuda-nvtx"
   )
-  foreach(npp c ial icc idei if ig im ist isu itc s)
+  foreach(
+    npp
+    c
+    ial
+    icc
+    idei
+    if
+    ig
+    im
+    ist
+    isu
+    itc
+    s
+  )
     list(APPEND rows "npp${npp} npp${npp} npp.h yes libnpp-dev npp libnpp-dev")
   endforeach()
   set(${out} "${rows}" PARENT_SCOPE)

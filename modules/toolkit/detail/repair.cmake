@@ -5,7 +5,9 @@ include_guard(GLOBAL)
 function(_cukeel_nvcc_in_folder out folder)
   set(found "")
   if(EXISTS "${folder}/bin/nvcc")
-    set(found "${folder}/bin/nvcc")
+    # In conda, targets/<platform> has a link to nvcc but is not the root.
+    string(REGEX REPLACE "/targets/[^/]+$" "" root "${folder}")
+    _cukeel_find_in(found bin/nvcc "${root}" "${folder}")
   elseif(folder MATCHES "^(.*)/lib/cuda$" AND EXISTS "${folder}/../nvidia-cuda-toolkit")
     # Debian keeps this skeleton for programs that expect one folder.
     _cukeel_find_in(found bin/nvcc "${CMAKE_MATCH_1}")
@@ -96,7 +98,14 @@ endfunction()
 Gives the one nvcc that a variable for a toolkit's root names, or the empty string. A repair is
 noted on `owner`. A value that names no toolkit, or several, gets a finding of `severity`.
 #]]
-function(_cukeel_repair_root out owner severity origin value)
+function(
+  _cukeel_repair_root
+  out
+  owner
+  severity
+  origin
+  value
+)
   set(${out} "" PARENT_SCOPE)
   _cukeel_read_toolkit_value(reading "${value}")
   _cukeel_show(shown "${value}")
