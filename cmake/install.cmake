@@ -1,4 +1,4 @@
-# cukeel's own install rules. share/cukeel mirrors the checkout, so every relative path holds in both.
+# cukeel's own install rules. share/cukeel mirrors the checkout, so relative paths hold in both.
 include(CMakePackageConfigHelpers)
 
 install(PROGRAMS bin/cukeel DESTINATION bin)

@@ -4,7 +4,8 @@ include_guard(GLOBAL)
 function(_cukeel_install_guard choice)
   _cukeel_load(choice)
   _cukeel_work_dir(work)
-  _cukeel_write_guard("${work}/guard.sh" ${choice.toolkit} ${choice.host} "${choice.enabled_compiler}")
+  set(guard "${work}/guard.sh")
+  _cukeel_write_guard("${guard}" ${choice.toolkit} ${choice.host} "${choice.enabled_compiler}")
 endfunction()
 
 # Gives what a RULE_LAUNCH_* property holds for a target, which the target's own value would hide.

@@ -75,7 +75,7 @@ function(_cukeel_fresh_command out)
   set(${out} "cmake --fresh -G ${generator} -S ${source} -B ${build}" PARENT_SCOPE)
 endfunction()
 
-# Gives a setting a new value, or none, where the user made it. `origin` is as settings.cmake has it.
+# Gives a setting a new value, or none, where the user made it. record.cmake describes origins.
 function(_cukeel_change_setting_command out origin value)
   _cukeel_shell_quote(quoted "${value}")
   _cukeel_shell_quote(build "${CMAKE_BINARY_DIR}")

@@ -150,7 +150,7 @@ function(_cukeel_check_loader_path record)
       _cukeel_set(${record} shadowed TRUE)
       _cukeel_add_finding(
         ${record} warning runtime-lib-mismatch
-        "LD_LIBRARY_PATH holds ${folder}, whose CUDA ${release} would be loaded instead of ${own}.\n"
+        "LD_LIBRARY_PATH holds ${folder}, whose CUDA ${release} would be loaded for ${own}.\n"
         "Programs in the build folder are shielded from it. Installed ones are not."
         COMMAND "${command}"
       )

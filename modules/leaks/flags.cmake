@@ -84,7 +84,7 @@ function(_cukeel_check_library_file owner toolkit where path)
     _cukeel_add_finding(
       ${owner} error mixed-toolkits
       "${where} has ${name} of CUDA ${release}, but nvcc is of CUDA ${toolkit.release}:\n${path}"
-      FIX "Link the CUDA:: target, and name the library in COMPONENTS so that a toolkit with it is chosen."
+      FIX "Name it in COMPONENTS, so that a toolkit with it is chosen, and link its CUDA:: target."
     )
   elseif(NOT release)
     _cukeel_add_finding(

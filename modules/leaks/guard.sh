@@ -133,7 +133,9 @@ clean_nvcc_flags() {
         [ "$argument" -ef "$host" ] || report "$variable" "$flag" ""
         ;;
       -std[=\ ]* | --std[=\ ]*) report "$variable" "$flag" "" ;;
-      -I* | --include-path* | -isystem*) foreign_headers "$argument" && report "$variable" "$flag" "$found" ;;
+      -I* | --include-path* | -isystem*)
+        foreign_headers "$argument" && report "$variable" "$flag" "$found"
+        ;;
       -L*) foreign_libraries "$argument" && report "$variable" "$flag" "$found" ;;
       *) false ;;
     esac && changed=true || kept="$kept $flag"

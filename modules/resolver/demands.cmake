@@ -87,7 +87,8 @@ function(
   second
 )
   if(NOT bound_by STREQUAL "")
-    _cukeel_add_too_late(${record} "${second_origin} demands ${second},\nbut ${bound_by} has ${first}.")
+    set(evidence "${second_origin} demands ${second},\nbut ${bound_by} has ${first}.")
+    _cukeel_add_too_late(${record} "${evidence}")
     return()
   endif()
   _cukeel_change_setting_command(command "${second_origin}" "")

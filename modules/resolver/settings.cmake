@@ -153,7 +153,9 @@ function(_cukeel_read_architectures record request)
   _cukeel_parse_architectures(parsed ${record} "${origin}" "${text}")
   _cukeel_set(
     ${record}
-    architectures_text "${text}" architectures_origin "${origin}" requested_architectures "${parsed}"
+    architectures_text "${text}"
+    architectures_origin "${origin}"
+    requested_architectures "${parsed}"
   )
 endfunction()
 

@@ -146,7 +146,7 @@ function(_cukeel_explain_failure record suitable skip_host)
   _cukeel_append(${record} findings ${errors})
 
   if(NOT record.bound_by STREQUAL "")
-    _cukeel_add_too_late(${record} "Nothing else is tried, as ${record.bound_by} has ${description}.")
+    _cukeel_add_too_late(${record} "No other is tried: ${record.bound_by} has ${description}.")
   elseif(record.demanded AND NOT suitable)
     _cukeel_offer_other_toolkit(${record} ${first})
   endif()

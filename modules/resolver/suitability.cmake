@@ -102,7 +102,8 @@ function(_cukeel_check_candidate candidate record)
   _cukeel_check_dialect(${candidate} ${toolkit} ${record.standard})
 
   _cukeel_get(gpus ${record.driver} gpus)
-  _cukeel_expand_architectures(architectures ${toolkit} "${gpus}" "${record.requested_architectures}")
+  set(requested "${record.requested_architectures}")
+  _cukeel_expand_architectures(architectures ${toolkit} "${gpus}" "${requested}")
   _cukeel_set(${candidate} architectures "${architectures}")
   _cukeel_check_architectures(
     ${candidate} ${toolkit} "${record.architectures_origin}" "${architectures}"

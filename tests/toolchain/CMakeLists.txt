@@ -21,4 +21,4 @@ endforeach()
 
 add_toolchain_tests(slow slow -m slow ${modules})
 add_toolchain_tests(host_matrix slow test_host_matrix.py)
-add_toolchain_tests(cmake_4_4 slow -m "not slow" --cmake 4.4 --deselect test_package.py::test_a_project)
+add_toolchain_tests(cmake_4_4 slow -m "not slow" --cmake 4.4)

@@ -209,4 +209,8 @@ def test_debians_split_layout(machine):
     machine.run = lambda *command, **options: run("unshare", "-rm", enter, *command, **options)
     machine.set(CUDA_HOME="/usr/lib/cuda", CUDAHOSTCXX="clang++-14", CXX="/usr/bin/g++")
     assert machine.chooses("11.8")["toolkit"]["layout"] == "distribution"
-    machine.builds("11.8")
+    machine.configure()
+    machine.build()
+    report = machine.report()  # Without a driver, this runtime does not tell its version.
+    assert [report[part] for part in ("nvcc", "cuda_headers", "cxx_headers")] == ["11.8"] * 3
+    assert report["loaded"].endswith("libcudart.so.11.0")

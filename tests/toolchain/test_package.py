@@ -34,8 +34,8 @@ def local_repository(machine):
 WAYS_IN = {
     "find_package": lambda _: "find_package(cukeel 0.1 REQUIRED)\nfind_package(cukeel REQUIRED)",
     "FetchContent": lambda machine: (
-        "include(FetchContent)\n"
-        f"FetchContent_Declare(cukeel GIT_REPOSITORY file://{local_repository(machine)} GIT_TAG main)\n"
+        "include(FetchContent)\nFetchContent_Declare(cukeel GIT_TAG main\n"
+        f"GIT_REPOSITORY file://{local_repository(machine)})\n"
         "FetchContent_MakeAvailable(cukeel)"
     ),
     "add_subdirectory": lambda _: f"add_subdirectory({zoo.REPO} cukeel)\nfind_package(cukeel)",

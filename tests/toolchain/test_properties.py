@@ -42,7 +42,8 @@ def test_no_architecture_is_dropped_or_changed_by_its_spelling(machine, seed):
         )
         text = rng.choice(["{}", '"{}"', "'{}'\r", "[{}]", " {}"]).format(text)
         code.append(
-            f"_cukeel_new(owner outcome)\n_cukeel_parse_architectures(a ${{owner}} x {literal(text)})"
+            "_cukeel_new(owner outcome)\n"
+            f"_cukeel_parse_architectures(a ${{owner}} x {literal(text)})"
             '\n_cukeel_merge_architectures(a "${a}")\n_cukeel_get(errors ${owner} findings)\n'
             'message("${a}${errors}")'
         )

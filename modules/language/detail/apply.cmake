@@ -167,7 +167,16 @@ function(_cukeel_watch_toolkit record)
   list(GET toolkit.library_dirs 0 library_dir)
   set(patterns "${library_dir}/libcudart.so*")
   if(toolkit.layout STREQUAL "wheel")
-    list(APPEND patterns "${toolkit.root}/../../nvidia_[cn][uv][dv][am]*.dist-info")
+    foreach(
+      wheel
+      cuda_nvcc
+      cuda_crt
+      cuda_runtime
+      cuda_cccl
+      nvvm
+    )
+      list(APPEND patterns "${toolkit.root}/../../nvidia_${wheel}-*.dist-info")
+    endforeach()
   endif()
   if(CMAKE_CUDA_COMPILER MATCHES "^(.*)/bin/nvcc$")
     list(APPEND patterns "${CMAKE_MATCH_1}/lib*/libcudart.so*")

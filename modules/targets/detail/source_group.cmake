@@ -44,7 +44,8 @@ function(_cukeel_add_source_group owner)
   # The owner's settings are complete only when the whole project has been read.
   cmake_language(
     EVAL CODE
-      "cmake_language(DEFER DIRECTORY \"\${CMAKE_SOURCE_DIR}\" CALL _cukeel_build_like ${owner} ${group})"
+      [[cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL]]
+      " _cukeel_build_like ${owner} ${group})"
   )
 endfunction()
 

@@ -1,7 +1,7 @@
 # A located toolkit's folders and abilities, read from what its nvcc prints.
 include_guard(GLOBAL)
 
-# Gives the folders in flags such as "-I/a" "-isystem" "/b" -L/c, resolved, whether they exist or not.
+# Gives the folders in flags such as "-I/a" "-isystem" "/b" -L/c, resolved, existing or not.
 function(_cukeel_folders_in_flags out flags)
   separate_arguments(words UNIX_COMMAND "${flags}")
   list(TRANSFORM words REPLACE "^-[IL]" "")
