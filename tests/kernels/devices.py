@@ -9,6 +9,7 @@ does not synchronise with the default one.
 """
 
 import functools
+import gc
 import os
 import weakref
 from dataclasses import dataclass
@@ -177,15 +178,21 @@ class Device:
         return buffers
 
     def capture(self, function, arguments):
+        # Collecting an old buffer would call cudaFree, which spoils a capture.
+        gc.disable()
         self.call("begin_capture")
         try:
             self.call(function, **arguments)
         finally:
-            graph = Span(self.call("end_capture"))
+            try:
+                graph = Span(self.call("end_capture"))
+            finally:
+                gc.enable()
         return graph
 
 
 CPU = Device(is_cuda=False)
 GPU = Device(is_cuda=True)
 GPU_MISALIGNED = Device(is_cuda=True, offsets=(1, 0, 3, 2, 1))
+GPU_SHIFTED = Device(is_cuda=True, offsets=(3,))
 GPU_GRAPH = Device(is_cuda=True, graph=True)
