@@ -36,6 +36,7 @@ CUKEEL_HOST_DEVICE double strided_sum(const ChannelTerms& terms, const Divisor& 
   double sum = 0;
   for (std::int64_t index = first; index < terms.batch * terms.per_channel; index += stride) {
     const std::int64_t item = index / per_channel;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): null only when there is no term.
     sum += terms.data[(item * (terms.channels - 1) + channel) * terms.per_channel + index];
   }
   return sum;
@@ -88,6 +89,7 @@ static Status sum_channels(const char* operation, Executor executor, ChannelTerm
 
   // Too many terms for one block: sum them in as many slices as one block can then finish.
   grid.y = static_cast<unsigned>(lesser(ceil_div(count, in_block), in_block));
+  // NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): null only when there is no term.
   const ChannelTerms slices{terms.data + count * terms.channels, grid.y, terms.channels, 1};
   CUKEEL_RETURN_IF_FAILED(launch(operation, channel_sum_kernel, {grid, block}, executor.stream(),
                                  terms, per_channel, 1.0F, slices.data));

@@ -18,6 +18,7 @@ struct ChannelValues {
   Divisor neurons_per_channel;
 
   [[nodiscard]] CUKEEL_HOST_DEVICE float of_row(std::int64_t row) const {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): null only when there is no row.
     return data[row / neurons_per_channel % channels];
   }
 };

@@ -48,7 +48,7 @@ def test_small_and_empty_shapes(device, dtype, shape):
 
 
 @every_type
-@pytest.mark.parametrize("shape", [(1, 300_008), (7, 300_001), (6, 300_040)], ids=str)
+@pytest.mark.parametrize("shape", [(7, 100_001), (1, 1_100_008), (3, 1_100_040)], ids=str)
 def test_enough_neurons_for_the_wide_kernels(gpu, dtype, shape):
     for seed, leak in enumerate((Leak.FIXED, Leak.LEARNED_RATE)):
         check(gpu, random_case(shape, dtype, seed + shape[0], leak=leak))
@@ -64,7 +64,7 @@ def test_gpu_agrees_with_cpu_on_random_shapes(gpu, dtype, seed):
 
 
 @every_type
-@pytest.mark.parametrize("neurons", [37, 280_000])
+@pytest.mark.parametrize("neurons", [37, 1_100_000])
 def test_optional_arrays_may_be_left_out(device, dtype, neurons):
     case = random_case((2, neurons), dtype, leak=Leak.LEARNED_RATE, reset=Reset.HARD)
     bare = case | dict.fromkeys(("v_init", "grad_v_seq", "grad_v_final"))

@@ -47,6 +47,13 @@ def test_misaligned_arrays_on_the_cpu(name):
 
 
 @every_operation
+@pytest.mark.gpu
+@pytest.mark.parametrize("steps", [4, 49, 64, 95, 512, 1000])
+def test_arrays_that_are_all_misaligned_alike(name, steps):
+    check(devices.GPU_SHIFTED, name, random_case(name, (2, 21, steps)))
+
+
+@every_operation
 @pytest.mark.parametrize("shape", [(0, 4, 5), (2, 0, 5), (2, 4, 0), (0, 0, 0)], ids=str)
 def test_empty_signals_succeed_with_zero_gradients(device, name, shape):
     check(device, name, random_case(name, shape))
@@ -66,11 +73,10 @@ def test_gpu_agrees_with_cpu_on_random_shapes(gpu, name, seed):
 
 
 @every_operation
-@pytest.mark.gpu
-@pytest.mark.parametrize("shape", [(3, 3001, 261), (2, 20_011, 132)], ids=str)
-def test_gpu_agrees_with_cpu_when_the_card_is_full(name, shape):
+@pytest.mark.parametrize("shape", [(3, 3001, 131), (2, 5011, 192)], ids=str)
+def test_gpu_agrees_with_cpu_when_the_card_is_full(gpu, name, shape):
     case = random_case(name, shape)
-    assert_results(name, run(devices.GPU, name, case), run(devices.CPU, name, case))
+    assert_results(name, run(gpu, name, case), run(devices.CPU, name, case))
 
 
 @pytest.mark.parametrize("name", LEARNING)

@@ -1,22 +1,35 @@
-// The tile shapes that measured best.
+// The tile shapes that measured best on an H200. Each is {threads, rows, steps, stages, alignment}.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "tiling.hpp"
 
 namespace cukeel::detail {
 
+/// Small tiles let many blocks share a multiprocessor, so that some copy while others compute.
+constexpr Tiling many_rows{128, 32, 64, 2, 32};
+/// Too few rows to fill the card: spread them thinly, and keep more of each in flight.
+constexpr Tiling few_rows{128, 8, 512, 2, 32};
+/// One tile holds whole rows. They adjoin in memory, so no sector is split between tiles.
+constexpr Tiling short_rows{64, 64, 48, 1, 1};
+
 inline Tiling choose_tiling(std::int64_t rows, std::int64_t steps, int inputs, int outputs,
                             int multiprocessors) {
-  // What every GPU grants a block without being asked.
-  constexpr std::size_t shared_limit = std::size_t{48} << 10;
-  Tiling tiling{128, warp_size, 128, 2};
-  if (rows < std::int64_t{multiprocessors} * 2 * warp_size) tiling = {128, 8, 256, 2};
-  if (steps <= 16) tiling = {128, 128, 16, 1};
-  while (tiling.shared_bytes(inputs, outputs) > shared_limit) tiling.steps /= 2;
-  tiling.steps = static_cast<int>(
-      lesser<std::int64_t>(tiling.steps, ceil_div<std::int64_t>(steps, quad) * quad));
+  constexpr int rows_to_fill_a_multiprocessor = 64;
+  const bool fills_card = rows / multiprocessors >= rows_to_fill_a_multiprocessor;
+  Tiling tiling = steps <= short_rows.steps ? short_rows : fills_card ? many_rows : few_rows;
+
+  // The most that every GPU from sm_60 on grants a block.
+  constexpr std::size_t shared_limit = std::size_t{48} << 10U;
+  while (tiling.shared_bytes(inputs, outputs) > shared_limit) {
+    if (tiling.steps > many_rows.steps) {
+      tiling.steps /= 2;
+    } else {
+      tiling.rows /= 2;
+    }
+  }
   return tiling;
 }
 

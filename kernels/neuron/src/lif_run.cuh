@@ -47,25 +47,23 @@ Status launch_pass(const ArgumentCheck& call, const Pass& pass, unsigned block_t
 template <typename Pass>
 Status run_on_gpu(const ArgumentCheck& call, const Pass& pass, bool rows_aligned, Shares& shares) {
   using T = typename Pass::Element;
-  // The backward pass loads more arrays per step, so it fills the memory system with fewer steps.
-  constexpr int narrow_lookahead = Pass::is_backward ? 16 : 32;
-  constexpr int packed_lookahead = Pass::is_backward ? 2 : 4;
-  constexpr int unaligned_lookahead = Pass::is_backward ? 2 : 4;
-  constexpr int unaligned_width = 4;
-  // Below this, wide threads would leave most of the GPU idle.
-  constexpr int narrow_neurons_per_multiprocessor = 512;
+  // The fewer threads a multiprocessor has, the further ahead each must load.
+  using Narrow = InterleavedColumns<T, 1, Pass::is_backward ? 16 : 32>;
+  using Middling = InterleavedColumns<T, 4, 4>;
+  using Wide = PackedColumns<T, Pass::is_backward ? 2 : 1>;
+  constexpr int most_narrow_threads = 448;
+  constexpr int least_wide_threads = 896;
 
   int multiprocessors = 0;
   CUKEEL_RETURN_IF_FAILED(
       device_attribute(call.operation(), cudaDevAttrMultiProcessorCount, multiprocessors));
-  if (pass.shape.neurons / multiprocessors < narrow_neurons_per_multiprocessor) {
-    return launch_pass<InterleavedColumns<T, 1, narrow_lookahead>>(call, pass, warp_size, shares);
+  const std::int64_t neurons_each = pass.shape.neurons / multiprocessors;
+  if (neurons_each <= most_narrow_threads)
+    return launch_pass<Narrow>(call, pass, warp_size, shares);
+  if (rows_aligned && neurons_each / Wide::width >= least_wide_threads) {
+    return launch_pass<Wide>(call, pass, lif_block_threads, shares);
   }
-  if (rows_aligned) {
-    return launch_pass<PackedColumns<T, packed_lookahead>>(call, pass, lif_block_threads, shares);
-  }
-  return launch_pass<InterleavedColumns<T, unaligned_width, unaligned_lookahead>>(
-      call, pass, lif_block_threads, shares);
+  return launch_pass<Middling>(call, pass, lif_block_threads, shares);
 }
 
 template <typename Pass>

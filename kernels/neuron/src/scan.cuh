@@ -17,22 +17,10 @@ Status scan_on_gpu(const SignalCheck& call, const R& recurrence, const Signals<R
   CUKEEL_RETURN_IF_FAILED(
       device_attribute(call.operation(), cudaDevAttrMultiProcessorCount, multiprocessors));
 
-  ScanPlan plan{};
-  plan.rows = call.rows();
-  plan.steps = call.shape().steps;
-  plan.copies_quads = plan.steps % quad == 0;
-  for (const float* input : signals.inputs.items)
-    plan.copies_quads &= is_aligned(input, sizeof(Quad));
-  for (const float* output : signals.outputs.items)
-    plan.copies_quads &= is_aligned(output, sizeof(Quad));
-
-  Tiling& tiling = plan.tiling;
-  tiling = choose_tiling(plan.rows, plan.steps, R::inputs, R::outputs, multiprocessors);
-  plan.tiles = ceil_div<std::int64_t>(plan.steps, tiling.steps);
-  tiling.stages = static_cast<int>(lesser<std::int64_t>(tiling.stages, plan.tiles));
-  const int pieces = plan.copies_quads ? tiling.steps / quad : tiling.steps;
-  plan.log2_row_copiers = ceil_log2(lesser(pieces, tiling.threads));
-
+  const std::int64_t steps = call.shape().steps;
+  const Tiling chosen = choose_tiling(call.rows(), steps, R::inputs, R::outputs, multiprocessors);
+  const ScanPlan plan = plan_scan(call.rows(), steps, chosen, signals);
+  const Tiling& tiling = plan.tiling;
   const LaunchShape shape{static_cast<unsigned>(ceil_div<std::int64_t>(plan.rows, tiling.rows)),
                           static_cast<unsigned>(tiling.threads),
                           tiling.shared_bytes(R::inputs, R::outputs)};

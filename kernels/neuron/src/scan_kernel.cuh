@@ -3,6 +3,9 @@
 // One thread must walk a row, but threads that each read their own row from global memory waste
 // most of every transaction. So a block moves tiles of rows x steps through shared memory: all its
 // threads copy along the rows, with later tiles in flight, and then one thread per row computes.
+//
+// A memory sector that two tiles each wrote half of would cost a read as well. So a row does not
+// begin in its first tile's first column, but a `lead` further, where its address puts it.
 #pragma once
 
 #include <cuda_pipeline_primitives.h>
@@ -12,18 +15,9 @@
 
 #include "core/portable.hpp"
 #include "recurrence.hpp"
-#include "tiling.hpp"
+#include "scan_plan.hpp"
 
 namespace cukeel::detail {
-
-struct ScanPlan {
-  std::int64_t rows;
-  std::int64_t steps;
-  std::int64_t tiles;  ///< Along one row.
-  Tiling tiling;
-  bool copies_quads;     ///< Whether every row of every signal starts on a 16-byte boundary.
-  int log2_row_copiers;  ///< This many threads copy a row of a tile side by side.
-};
 
 /// One block's view of the signals and of its shared memory.
 template <typename R>
@@ -75,14 +69,25 @@ class BlockScan {
 #pragma unroll
     for (int i = 0; i < R::outputs; ++i) row.outputs[i] = plane(i, stage) + cell;
 
-    const int steps = tile_steps(turn);
-    const int quads = steps / quad;
-    if (R::runs_backward) run_steps(recurrence, state, row, quads * quad, steps % quad);
-    if (quads > 0) run_quads(recurrence, state, row, quads);
-    if (!R::runs_backward) run_steps(recurrence, state, row, quads * quad, steps % quad);
+    // Single steps up to the first whole quad and after the last.
+    const Columns columns = columns_of(turn, lead_of(thread()));
+    const int body = lesser(ceil_div(columns.begin, quad) * quad, columns.end);
+    const int quads = (columns.end - body) / quad;
+    const Columns head{columns.begin, body};
+    const Columns tail{body + quads * quad, columns.end};
+    const Columns before = R::runs_backward ? tail : head;
+    const Columns after = R::runs_backward ? head : tail;
+    run_steps(recurrence, state, row, before.begin, before.end - before.begin);
+    if (quads > 0) run_quads(recurrence, state, row, body / quad, quads);
+    run_steps(recurrence, state, row, after.begin, after.end - after.begin);
   }
 
  private:
+  struct Columns {
+    int begin;
+    int end;
+  };
+
   static __device__ int thread() { return static_cast<int>(threadIdx.x); }
 
   [[nodiscard]] __device__ float* plane(int signal, int stage) const {
@@ -90,42 +95,65 @@ class BlockScan {
     return shared_ + (earlier_stages * R::inputs + signal) * plan_.tiling.plane_floats();
   }
 
-  [[nodiscard]] __device__ std::int64_t first_step(std::int64_t turn) const {
+  [[nodiscard]] __device__ std::int64_t first_column(std::int64_t turn) const {
     return R::visited(turn, plan_.tiles) * plan_.tiling.steps;
   }
 
-  [[nodiscard]] __device__ int tile_steps(std::int64_t turn) const {
-    return static_cast<int>(
-        lesser<std::int64_t>(plan_.tiling.steps, plan_.steps - first_step(turn)));
+  [[nodiscard]] __device__ int lead_of(int row) const {
+    // Only the low bits matter, so the product may wrap.
+    const auto offset =
+        static_cast<unsigned>(first_row_ + row) * static_cast<unsigned>(plan_.steps);
+    return static_cast<int>((plan_.first_lead + offset) & (plan_.tiling.alignment - 1U));
+  }
+
+  /// The columns of a tile that a row fills.
+  [[nodiscard]] __device__ Columns columns_of(std::int64_t turn, int lead) const {
+    const int width = plan_.tiling.steps;
+    const std::int64_t first = first_column(turn);
+    const auto left = static_cast<int>(lesser<std::int64_t>(plan_.steps - first, width));
+    return {first == 0 ? lead : 0, greater(lesser(left + lead, width), 0)};
   }
 
   /// Calls copy(Piece{}, offset in a plane, offset in a signal) for this thread's share of a tile.
   template <typename Copy>
   __device__ void for_each_share(std::int64_t turn, Copy copy) const {
-    if (plan_.copies_quads) {
-      for_each_piece<Quad>(turn, copy);
+    if (plan_.has_leads) {
+      plan_.copies_quads ? for_each_piece<Quad, true>(turn, copy)
+                         : for_each_piece<float, true>(turn, copy);
     } else {
-      for_each_piece<float>(turn, copy);
+      plan_.copies_quads ? for_each_piece<Quad, false>(turn, copy)
+                         : for_each_piece<float, false>(turn, copy);
     }
   }
 
-  template <typename Piece, typename Copy>
+  template <typename Piece, bool HasLeads, typename Copy>
   __device__ void for_each_piece(std::int64_t turn, Copy copy) const {
     constexpr int width = std::is_same_v<Piece, Quad> ? quad : 1;
     const int copiers = 1 << plan_.log2_row_copiers;
     const int first_row = thread() >> plan_.log2_row_copiers;
     const int row_stride = plan_.tiling.threads >> plan_.log2_row_copiers;
     const int pitch = plan_.tiling.pitch();
-    const int steps = tile_steps(turn);
-    const std::int64_t origin = (first_row_ + first_row) * plan_.steps + first_step(turn);
+    const std::int64_t origin = (first_row_ + first_row) * plan_.steps + first_column(turn);
+    const int first_piece = thread() & (copiers - 1);
 
 #pragma unroll 1
-    for (int step = (thread() & (copiers - 1)) * width; step < steps; step += copiers * width) {
-      int cell = first_row * pitch + step;
-      std::int64_t at = origin + step;
-#pragma unroll 4
+    for (int column = first_piece * width; column < plan_.tiling.steps; column += copiers * width) {
+      int cell = first_row * pitch + column;
+      std::int64_t at = origin + column;
+#pragma unroll 2
       for (int row = first_row; row < rows_; row += row_stride) {
-        copy(Piece{}, cell, at);
+        const int lead = HasLeads ? lead_of(row) : 0;
+        const Columns filled = columns_of(turn, lead);
+        if (column >= filled.begin && column + width <= filled.end) {
+          copy(Piece{}, cell, at - lead);
+        } else if constexpr (HasLeads && width > 1) {
+          // A quad that the row begins or ends in.
+          const int end = lesser(filled.end - column, width);
+#pragma unroll 1
+          for (int i = greater(filled.begin - column, 0); i < end; ++i) {
+            copy(float{}, cell + i, at - lead + i);
+          }
+        }
         cell += row_stride * pitch;
         at += row_stride * plan_.steps;
       }
@@ -142,13 +170,13 @@ class BlockScan {
   }
 
   static __device__ void run_quads(const R& recurrence, typename R::State& state,
-                                   const Signals<R>& row, int quads) {
-    auto next = load_quad(row, R::visited(0, quads));
+                                   const Signals<R>& row, int first, int quads) {
+    auto next = load_quad(row, first + R::visited(0, quads));
 #pragma unroll 2
     for (int turn = 0; turn < quads; ++turn) {
       // Loading one quad ahead keeps shared memory's latency off the recurrence's critical path.
       const auto inputs = next;
-      next = load_quad(row, R::visited(lesser(turn + 1, quads - 1), quads));
+      next = load_quad(row, first + R::visited(lesser(turn + 1, quads - 1), quads));
 
       Array<Quad, R::outputs> outputs;
 #pragma unroll
@@ -163,7 +191,7 @@ class BlockScan {
       }
 #pragma unroll
       for (int i = 0; i < R::outputs; ++i) {
-        reinterpret_cast<Quad*>(row.outputs[i])[R::visited(turn, quads)] = outputs[i];
+        reinterpret_cast<Quad*>(row.outputs[i])[first + R::visited(turn, quads)] = outputs[i];
       }
     }
   }

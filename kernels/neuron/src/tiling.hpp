@@ -15,6 +15,9 @@ struct Tiling {
   int rows;
   int steps;   ///< A multiple of `quad`.
   int stages;  ///< The tiles of a block that are in shared memory or on their way to it.
+  /// Each row is cut into tiles where its output's address is a multiple of this many floats. It is
+  /// 1, or a power of two from `quad` to `steps`.
+  int alignment;
 
   /// An odd number of quads, so that threads reading down a column meet no bank conflict.
   [[nodiscard]] CUKEEL_HOST_DEVICE int pitch() const { return steps | quad; }

@@ -10,6 +10,8 @@ namespace {
 template <bool Later>
 struct FilterRows {
   static constexpr bool has_sum = false;
+  static constexpr int quads_per_thread = 2;
+  using Quads = Array<Quad, quads_per_thread>;
 
   const float* source;
   Fir filter;

@@ -7,7 +7,8 @@
 // An operation provides:
 //
 //     static constexpr bool has_sum;
-//     float fill(Position origin, int stride, Quads& output) const;
+//     static constexpr int quads_per_thread;
+//     float fill(Position origin, int stride, Array<Quad, quads_per_thread>& output) const;
 //
 // where output[i] starts i * stride steps past the origin. With has_sum, what fill() returns is
 // added up over each segment of a row.
@@ -25,12 +26,10 @@
 namespace cukeel::detail {
 
 constexpr int map_block_threads = 256;
-constexpr int quads_per_thread = 4;
-using Quads = Array<Quad, quads_per_thread>;
 
 /// Rows are cut into segments, and a few lanes of a warp share each.
 struct Segmentation {
-  Segmentation(SignalShape shape, bool rows_aligned)
+  Segmentation(SignalShape shape, bool rows_aligned, int quads_per_thread)
       : rows(shape.batch * shape.neurons), steps(shape.steps) {
     const auto quads = ceil_div<std::int64_t>(rows_aligned ? steps : steps + quad - 1, quad);
     // Eight lanes fill a cache line, so there are fewer only if a row is shorter than that.
@@ -52,6 +51,7 @@ struct Segmentation {
 template <typename Operation>
 CUKEEL_HOST_DEVICE float map_lane(const Operation& operation, const Segmentation& cut,
                                   std::int64_t segment, int lane, float* output) {
+  constexpr int quads_per_thread = Operation::quads_per_thread;
   const std::int64_t row = segment / cut.per_row;
   const auto address = reinterpret_cast<std::uintptr_t>(output + row * cut.steps);
   const auto lead = static_cast<int>(address / sizeof(float) % quad);
@@ -60,7 +60,7 @@ CUKEEL_HOST_DEVICE float map_lane(const Operation& operation, const Segmentation
       (segment - row * cut.per_row.value()) * quads_per_thread * stride;
   const Position origin{row, segment_step + (lane * quad - lead), cut.steps};
 
-  Quads values;
+  Array<Quad, quads_per_thread> values;
   const float sum = operation.fill(origin, stride, values);
   const Window window(origin);
   CUKEEL_UNROLL
@@ -87,8 +87,10 @@ __global__ void __launch_bounds__(map_block_threads)
   }
 }
 
-inline Segmentation segment_rows(SignalShape shape, const float* output) {
-  return {shape, shape.steps % quad == 0 && is_aligned(output, sizeof(Quad))};
+template <typename Operation>
+Segmentation segment_rows(SignalShape shape, const float* output) {
+  return {shape, shape.steps % quad == 0 && is_aligned(output, sizeof(Quad)),
+          Operation::quads_per_thread};
 }
 
 /// With has_sum, `sums` receives one sum for each of segment_rows(). Returns the failure of `call`
@@ -97,7 +99,7 @@ template <typename Operation>
 Status map_rows(const SignalCheck& call, const Operation& operation, float* output,
                 float* sums = nullptr) {
   CUKEEL_RETURN_IF_FAILED(call.status());
-  const Segmentation cut = segment_rows(call.shape(), output);
+  const Segmentation cut = segment_rows<Operation>(call.shape(), output);
   if (cut.rows == 0 || cut.steps == 0) return {};
   if (call.executor().is_cuda()) {
     const auto blocks = ceil_div<std::int64_t>(cut.count(), map_block_threads >> cut.log2_lanes);

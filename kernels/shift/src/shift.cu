@@ -48,15 +48,17 @@ Amounts checked_amounts(SignalCheck& check, const Delay& by) {
 
 struct ShiftRows {
   static constexpr bool has_sum = false;
+  static constexpr int quads_per_thread = 2;
 
   const float* source;
   Amounts amounts;
 
-  CUKEEL_HOST_DEVICE float fill(Position origin, int stride, Quads& output) const {
+  template <int Count>
+  CUKEEL_HOST_DEVICE float fill(Position origin, int stride, Array<Quad, Count>& output) const {
     origin.step -= amounts.steps_of_row(origin.row);
     const Window window(origin);
     CUKEEL_UNROLL
-    for (int i = 0; i < quads_per_thread; ++i) output[i] = window.read_quad(source, i * stride);
+    for (int i = 0; i < Count; ++i) output[i] = window.read_quad(source, i * stride);
     return 0;
   }
 };
@@ -64,11 +66,13 @@ struct ShiftRows {
 /// Shifts grad_y back, and in the same pass sums grad_y[t] * (y[t-1] - y[t]).
 struct DelayGradients {
   static constexpr bool has_sum = true;
+  static constexpr int quads_per_thread = 4;
 
   ShiftRows shifted_back;
   const float* y;
 
-  CUKEEL_HOST_DEVICE float fill(Position origin, int stride, Quads& output) const {
+  CUKEEL_HOST_DEVICE float fill(Position origin, int stride,
+                                Array<Quad, quads_per_thread>& output) const {
     const Window window(origin);
     float sum = 0;
     CUKEEL_UNROLL
@@ -148,7 +152,9 @@ Status delay_backward(Executor executor, SignalShape shape, const Delay& by, Spa
       map_rows(check, detail::DelayGradients{shifted_back, y.data}, grad_x.data, sums));
 
   const std::int64_t per_row =
-      shape.steps > 0 ? detail::segment_rows(shape, grad_x.data).per_row.value() : 0;
+      shape.steps > 0
+          ? detail::segment_rows<detail::DelayGradients>(shape, grad_x.data).per_row.value()
+          : 0;
   const detail::ChannelTerms terms{sums, shape.batch, grad_delays.size,
                                    shape.neurons / grad_delays.size * per_row};
   return sum_channels(check.operation(), executor, terms, by.grad_scale, grad_delays.data);
@@ -156,7 +162,8 @@ Status delay_backward(Executor executor, SignalShape shape, const Delay& by, Spa
 
 std::int64_t delay_backward_workspace_bytes(SignalShape shape) {
   // Unaligned rows need the most segments.
-  const detail::Segmentation cut(detail::valid_or_empty(shape), false);
+  const detail::Segmentation cut(detail::valid_or_empty(shape), false,
+                                 detail::DelayGradients::quads_per_thread);
   return detail::channel_sum_floats(cut.count()) * std::int64_t{sizeof(float)};
 }
 

@@ -14,6 +14,7 @@
 #include <cukeel/span.hpp>
 #include <cukeel/status.hpp>
 
+// NOLINTBEGIN(readability-redundant-member-init): `{}` lets callers omit fields under -Wextra.
 namespace cukeel {
 
 /// One shift for all neurons, of trunc(amount / sampling_time) steps. A negative one advances.
@@ -73,3 +74,4 @@ Status fir_backward(Executor executor, SignalShape shape, Fir filter, Span<const
                     Span<float> grad_x);
 
 }  // namespace cukeel
+// NOLINTEND(readability-redundant-member-init)

@@ -17,6 +17,7 @@
 #include <cukeel/span.hpp>
 #include <cukeel/status.hpp>
 
+// NOLINTBEGIN(readability-redundant-member-init): `{}` lets callers omit fields under -Wextra.
 namespace cukeel {
 
 inline constexpr double no_threshold = -1;
@@ -121,3 +122,4 @@ Status adaptive_resonator(Executor executor, SignalShape shape, const AdaptiveRe
                           Span<float> ref);
 
 }  // namespace cukeel
+// NOLINTEND(readability-redundant-member-init)

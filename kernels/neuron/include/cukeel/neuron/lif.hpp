@@ -15,6 +15,7 @@
 #include <cukeel/span.hpp>
 #include <cukeel/status.hpp>
 
+// NOLINTBEGIN(readability-redundant-member-init): `{}` lets callers omit fields under -Wextra.
 namespace cukeel {
 
 /// Laid out as CUDA's __half.
@@ -101,3 +102,4 @@ Status lif_backward(Executor executor, LifShape shape, const Lif& neuron,
 std::int64_t lif_backward_workspace_bytes(LifShape shape);
 
 }  // namespace cukeel
+// NOLINTEND(readability-redundant-member-init)
