@@ -2,7 +2,6 @@
 
 import dataclasses
 import enum
-import gc
 import weakref
 
 import library
@@ -69,12 +68,7 @@ class Plan(OneShot):
         if function != "segment_mean_backward" and "workspace" not in arguments:
             sizes = {name: arguments[name] for name in ("features", "is_double")}
             arguments["workspace"] = Workspace(self.ask(f"{function}_workspace_bytes", **sizes))
-        # Collecting an earlier test's arrays calls cudaFree, which would break a graph capture.
-        gc.disable()
-        try:
-            return self.device.run(function, plan=self.handle, **arguments)
-        finally:
-            gc.enable()
+        return self.device.run(function, plan=self.handle, **arguments)
 
     def arrange(self, values):
         return self.device.run(
