@@ -39,8 +39,12 @@ CUKEEL_HOST_DEVICE std::int64_t decayed(std::int32_t factor, std::int32_t value)
   constexpr std::int32_t low_bits = decay_unit - 1;
   const std::int64_t whole = std::int64_t{factor} * (value >> decay_bits);
   const std::int64_t fraction = std::int64_t{factor} * (value & low_bits);
-  // A shift rounds down, so a negative product is raised first.
-  const std::int32_t bias = ((factor ^ value) >> 31) & low_bits;
+  // A shift rounds down, so a product of unlike signs is raised first. Only the last line depends
+  // on the value.
+  const std::int32_t bias_if_positive = factor < 0 ? low_bits : 0;
+  const std::int32_t bias_if_negative = low_bits - bias_if_positive;
+  const std::int32_t bias =
+      bias_if_positive + (value >> 31) * (bias_if_positive - bias_if_negative);
   return whole + (narrow(fraction + bias) >> decay_bits);
 }
 

@@ -172,8 +172,7 @@ class BlockScan {
   static __device__ void run_quads(const R& recurrence, typename R::State& state,
                                    const Signals<R>& row, int first, int quads) {
     auto next = load_quad(row, first + R::visited(0, quads));
-#pragma unroll 2
-    for (int turn = 0; turn < quads; ++turn) {
+    const auto run_quad = [&](int turn) {
       // Loading one quad ahead keeps shared memory's latency off the recurrence's critical path.
       const auto inputs = next;
       next = load_quad(row, first + R::visited(lesser(turn + 1, quads - 1), quads));
@@ -193,7 +192,16 @@ class BlockScan {
       for (int i = 0; i < R::outputs; ++i) {
         reinterpret_cast<Quad*>(row.outputs[i])[first + R::visited(turn, quads)] = outputs[i];
       }
+    };
+
+    // In pairs, so that one quad's conversions fill the other's stalls. A pragma does not always
+    // get nvcc to do this.
+#pragma unroll 1
+    for (int turn = 0; turn + 1 < quads; turn += 2) {
+      run_quad(turn);
+      run_quad(turn + 1);
     }
+    if (quads % 2 != 0) run_quad(quads - 1);
   }
 
   const Signals<R>& signals_;
