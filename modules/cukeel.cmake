@@ -38,6 +38,7 @@ block()
       support/cache
       support/paths
       support/process
+      support/targets
       support/text
       findings/advice
       findings/findings
@@ -61,14 +62,17 @@ block()
       toolkit/detail/version_range
       toolkit/detail/view
       host/cukeel_check_host_compiler
+      host/detail/blame
       host/detail/choose
       host/detail/identify
       host/detail/judge
       host/detail/probe
       leaks/environment
       leaks/flags
+      leaks/foreign
       resolver/choice
       resolver/demands
+      resolver/explain
       resolver/record
       resolver/resolve
       resolver/settings
@@ -80,7 +84,6 @@ block()
       audit/audit
       audit/cuda_settings
       audit/protect
-      audit/walk
       targets/cukeel_add_library
       targets/cukeel_install_kernels
       targets/detail/source_group

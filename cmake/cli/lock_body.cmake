@@ -77,23 +77,28 @@ if(NOT _cukeel_lock_library_dir MATCHES "^/usr/lib")
   set(CMAKE_BUILD_RPATH ${_cukeel_lock_library_dirs})
 endif()
 
+set(CMAKE_CUDA_FLAGS_INIT "${_cukeel_lock_flags}")
+if(NOT CMAKE_CUDA_STANDARD GREATER _cukeel_lock_standard)
+  set(CMAKE_CUDA_STANDARD ${_cukeel_lock_standard})
+endif()
 # An older CMake may not know nvcc's flag for the dialect.
-set(CMAKE_CUDA_STANDARD ${_cukeel_lock_standard})
-set(CMAKE_CUDA${_cukeel_lock_standard}_STANDARD_COMPILE_OPTION -std=c++${_cukeel_lock_standard})
-set(CMAKE_CUDA${_cukeel_lock_standard}_EXTENSION_COMPILE_OPTION -std=c++${_cukeel_lock_standard})
+set(CMAKE_CUDA${CMAKE_CUDA_STANDARD}_STANDARD_COMPILE_OPTION -std=c++${CMAKE_CUDA_STANDARD})
+set(CMAKE_CUDA${CMAKE_CUDA_STANDARD}_EXTENSION_COMPILE_OPTION -std=c++${CMAKE_CUDA_STANDARD})
 
-# An older CMake also rejects family architectures such as 100f, so there they become flags.
-set(CMAKE_CUDA_ARCHITECTURES ${_cukeel_lock_architectures})
-if(CMAKE_CUDA_ARCHITECTURES MATCHES "f" AND CMAKE_VERSION VERSION_LESS 4.0.2)
-  set(_cukeel_lock_flags ${_cukeel_lock_architectures})
-  list(TRANSFORM _cukeel_lock_flags REPLACE "^([0-9]+[af]?)$" "\\1-real;\\1-virtual")
-  list(TRANSFORM _cukeel_lock_flags REPLACE "^(.+)-real$" "-gencode=arch=compute_\\1,code=sm_\\1")
-  list(
-    TRANSFORM _cukeel_lock_flags
-    REPLACE "^(.+)-virtual$" "-gencode=arch=compute_\\1,code=compute_\\1"
-  )
-  list(JOIN _cukeel_lock_flags " " CMAKE_CUDA_FLAGS_INIT)
-  set(CMAKE_CUDA_ARCHITECTURES OFF)
+unset(ENV{CUDAARCHS}) # CMake would cache it, and then it would pass for a -D option.
+if("${CMAKE_CUDA_ARCHITECTURES}" STREQUAL "" OR _cukeel_lock_set_architectures)
+  set(_cukeel_lock_set_architectures TRUE)
+  set(CMAKE_CUDA_ARCHITECTURES ${_cukeel_lock_architectures})
+  # An older CMake rejects family architectures such as 100f, so there they become flags.
+  if(CMAKE_CUDA_ARCHITECTURES MATCHES "f" AND CMAKE_VERSION VERSION_LESS 4.0.2)
+    set(_cukeel_lock_codes ${_cukeel_lock_architectures})
+    list(TRANSFORM _cukeel_lock_codes REPLACE "^([0-9]+[af]?)$" "\\1-real;\\1-virtual")
+    list(TRANSFORM _cukeel_lock_codes REPLACE "^(.+)-real$" "compute_\\1,code=sm_\\1")
+    list(TRANSFORM _cukeel_lock_codes REPLACE "^(.+)-virtual$" "compute_\\1,code=compute_\\1")
+    list(TRANSFORM _cukeel_lock_codes PREPEND " -gencode=arch=")
+    string(APPEND CMAKE_CUDA_FLAGS_INIT ${_cukeel_lock_codes})
+    set(CMAKE_CUDA_ARCHITECTURES OFF)
+  endif()
 endif()
 
 cmake_policy(POP)

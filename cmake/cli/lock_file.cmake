@@ -18,6 +18,7 @@ function(_cukeel_lock_text out record)
   set(host_compiler "${host.path}")
   set(host_major "${host.major}")
   set(standard "${record.standard}")
+  set(flags "${record.cuda_flags}")
   set(architectures "${record.architectures}")
 
   # Without cukeel nothing mends a link between two compilers, so the host compiles C++ too.
@@ -47,6 +48,7 @@ function(_cukeel_lock_text out record)
       host_major
       cxx_compiler
       standard
+      flags
       architectures
   )
     _cukeel_cmake_quote(quoted "${${name}}")

@@ -31,16 +31,17 @@ function(_cukeel_audit)
     audit record
     toolkit ${choice.toolkit}
     any_host ${choice.any_host}
+    cxx "${choice.cxx}"
     checked_flags "${choice.checked_flags}"
   )
-  _cukeel_install_guard(${choice})
+  set(implicit_dirs "")
 
   _cukeel_all_directories(directories "${CMAKE_SOURCE_DIR}")
   foreach(directory IN LISTS directories)
     _cukeel_check_flag_variables(${audit} ${choice.toolkit} "${directory}")
     get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
     foreach(target IN LISTS targets)
-      get_property(type TARGET ${target} PROPERTY TYPE)
+      _cukeel_target_property(type ${target} TYPE)
       if(type MATCHES "^(UTILITY|INTERFACE_LIBRARY)$" OR target IN_LIST CUKEEL_SKIP_AUDIT)
         continue()
       endif()
@@ -51,8 +52,12 @@ function(_cukeel_audit)
         _cukeel_audit_cuda_settings(${audit} ${choice} ${target} ${usage})
       endif()
       _cukeel_guard_target(${choice} ${target} ${usage})
+      _cukeel_target_variable(folders ${target} CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
+      list(APPEND implicit_dirs ${folders})
+      list(REMOVE_DUPLICATES implicit_dirs)
     endforeach()
   endforeach()
+  _cukeel_install_guard(${choice} "${implicit_dirs}")
 
   _cukeel_stop_on_errors("cukeel's audit" ${audit})
   _cukeel_print_remarks("cukeel's audit" ${audit})
@@ -77,27 +82,30 @@ function(
 
   _cukeel_target_items(folders ${target} ${side}INCLUDE_DIRECTORIES)
   foreach(folder IN LISTS folders)
-    _cukeel_check_include_dir(${check} "${folder}")
+    _cukeel_check_include_dir(${check} -I "${folder}")
   endforeach()
 
   set(runtime_properties ${side}LINK_DIRECTORIES)
   set(flag_properties ${side}COMPILE_OPTIONS ${side}LINK_OPTIONS)
   set(link_properties ${side}LINK_LIBRARIES)
-  get_property(imported TARGET ${target} PROPERTY IMPORTED)
-  get_property(type TARGET ${target} PROPERTY TYPE)
+  _cukeel_target_property(imported ${target} IMPORTED)
+  _cukeel_target_property(type ${target} TYPE)
   if(NOT side)
     list(APPEND runtime_properties BUILD_RPATH INSTALL_RPATH)
     list(APPEND flag_properties COMPILE_FLAGS LINK_FLAGS)
   elseif(imported AND NOT type STREQUAL "INTERFACE_LIBRARY")
-    get_property(configurations TARGET ${target} PROPERTY IMPORTED_CONFIGURATIONS)
+    _cukeel_target_property(configurations ${target} IMPORTED_CONFIGURATIONS)
     list(TRANSFORM configurations PREPEND IMPORTED_LOCATION_)
     list(APPEND link_properties IMPORTED_LOCATION ${configurations})
   endif()
 
-  _cukeel_target_items(folders ${target} ${runtime_properties})
-  foreach(folder IN LISTS folders)
-    _cukeel_check_runtime_dir(${check} "${folder}")
-  endforeach()
+  _cukeel_target_property(skips_rpath ${target} SKIP_BUILD_RPATH)
+  if(NOT CMAKE_SKIP_RPATH AND NOT skips_rpath)
+    _cukeel_target_items(folders ${target} ${runtime_properties})
+    foreach(folder IN LISTS folders)
+      _cukeel_check_runtime_dir(${check} "${folder}")
+    endforeach()
+  endif()
 
   _cukeel_target_items(options ${target} ${flag_properties})
   list(TRANSFORM options REPLACE "^SHELL:" "")
@@ -149,9 +157,8 @@ function(
   list(REMOVE_DUPLICATES folders)
   list(FILTER names INCLUDE REGEX "^(cu|nv|nccl|npp)")
   list(REMOVE_DUPLICATES names)
-  list(SORT standards)
-  set(standard "")
-  list(POP_BACK standards standard)
+  list(SORT standards ORDER DESCENDING)
+  _cukeel_take_field(standard standards ";")
   _cukeel_set(
     ${usage}
     uses_cuda ${uses_cuda} folders "${folders}" names "${names}" standard "${standard}"
@@ -166,16 +173,12 @@ function(_cukeel_audit_linked_names audit target usage)
   endif()
   _cukeel_get(toolkit ${audit} toolkit)
   _cukeel_paths_for_build(paths ${toolkit})
-  get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
-  get_directory_property(flags DIRECTORY "${directory}" DEFINITION CMAKE_EXE_LINKER_FLAGS)
-  get_directory_property(
-    system
-    DIRECTORY "${directory}"
-    DEFINITION CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES
-  )
+  _cukeel_target_variable(flags ${target} CMAKE_EXE_LINKER_FLAGS)
+  _cukeel_target_variable(compiler_dirs ${target} CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
   string(REGEX MATCHALL "-L */[^ ]+" folders "${flags}")
   list(TRANSFORM folders REPLACE "^-L *" "")
-  list(APPEND folders ${usage.folders} ${paths.library_dirs} ${system})
+  set(linker_dirs /usr/local/lib64 /usr/local/lib)
+  list(APPEND folders ${usage.folders} ${paths.library_dirs} ${compiler_dirs} ${linker_dirs})
 
   foreach(name IN LISTS usage.names)
     foreach(folder IN LISTS folders)

@@ -1,23 +1,37 @@
 # Puts the protection into a target's build rules, where it holds in any shell.
 include_guard(GLOBAL)
 
-function(_cukeel_install_guard choice)
+# `implicit_dirs` are the include folders that CMake takes the compilers to search by themselves.
+function(_cukeel_install_guard choice implicit_dirs)
   _cukeel_load(choice)
   _cukeel_work_dir(work)
-  set(guard "${work}/guard.sh")
-  _cukeel_write_guard("${guard}" ${choice.toolkit} ${choice.host} "${choice.enabled_compiler}")
+  _cukeel_get(layout ${choice.toolkit} layout)
+  _cukeel_get(include_dirs ${choice.toolkit} include_dirs)
+
+  # CUDA headers among those would reach a C++ source instead of the toolkit's: either they are
+  # another release, or they are the toolkit's own, and CMake leaves out the flag for them.
+  set(first_headers "")
+  _cukeel_find_in(header cuda_runtime_api.h ${implicit_dirs})
+  if(NOT header STREQUAL "" AND NOT layout STREQUAL "distribution")
+    list(GET include_dirs 0 first_headers)
+  endif()
+  _cukeel_write_guard(
+    "${work}/guard.sh" ${choice.toolkit} ${choice.host}
+    COMPILER "${choice.enabled_compiler}" FIRST_HEADERS "${first_headers}"
+  )
 endfunction()
 
 # Gives what a RULE_LAUNCH_* property holds for a target, which the target's own value would hide.
 function(_cukeel_rule_launcher out target property)
-  get_property(launcher TARGET ${target} PROPERTY ${property})
-  get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
+  _cukeel_target_property(launcher ${target} ${property})
+  _cukeel_target_property(directory ${target} SOURCE_DIR)
   while(NOT launcher AND directory)
     get_directory_property(launcher DIRECTORY "${directory}" ${property})
     get_directory_property(directory DIRECTORY "${directory}" PARENT_DIRECTORY)
   endwhile()
   if(NOT launcher)
-    get_property(launcher GLOBAL PROPERTY ${property})
+    get_property(_launcher GLOBAL PROPERTY ${property})
+    set(launcher "${_launcher}")
   endif()
   set(${out} "${launcher}" PARENT_SCOPE)
 endfunction()
@@ -28,7 +42,7 @@ function(_cukeel_guard_rule target property)
   _cukeel_work_dir(work)
   set(working_folder "${CMAKE_BINARY_DIR}")
   if(NOT CMAKE_GENERATOR MATCHES "Ninja")
-    get_property(working_folder TARGET ${target} PROPERTY BINARY_DIR)
+    _cukeel_target_property(working_folder ${target} BINARY_DIR)
   endif()
   # These properties are raw shell text, and a relative path needs no quoting.
   cmake_path(RELATIVE_PATH work BASE_DIRECTORY "${working_folder}")
@@ -45,67 +59,41 @@ function(_cukeel_guard_target choice target usage)
     _cukeel_guard_rule(${target} RULE_LAUNCH_COMPILE)
   else()
     foreach(language C CXX CUDA)
-      get_property(launcher TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER)
+      _cukeel_target_property(launcher ${target} ${language}_COMPILER_LAUNCHER)
       list(PREPEND launcher /bin/sh "${work}/guard.sh")
       set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER ${launcher})
     endforeach()
   endif()
-  _cukeel_put_toolkit_headers_first(${choice} ${target})
-  if(NOT usage.uses_cuda)
-    return()
-  endif()
 
-  get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
-  get_directory_property(named_host DIRECTORY "${directory}" DEFINITION CMAKE_CUDA_HOST_COMPILER)
-  if(choice.enabled_compiler AND NOT named_host AND NOT choice.cuda_flags MATCHES "ccbin|bindir")
-    # Otherwise nvcc would take whichever gcc comes first on the PATH of the build.
-    _cukeel_get(host ${choice.host} path)
-    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-ccbin=${host}>")
-  endif()
-
-  get_property(type TARGET ${target} PROPERTY TYPE)
+  _cukeel_target_property(type ${target} TYPE)
   if(type MATCHES "^(EXECUTABLE|SHARED_LIBRARY|MODULE_LIBRARY)$")
     _cukeel_guard_rule(${target} RULE_LAUNCH_LINK)
-    _cukeel_put_toolkit_libraries_first(${choice} ${target})
+    if(usage.uses_cuda)
+      _cukeel_put_toolkit_libraries_first(${choice} ${target} "${usage.names}")
+    endif()
+  endif()
+
+  _cukeel_target_variable(named_host ${target} CMAKE_CUDA_HOST_COMPILER)
+  _cukeel_host_in_flags(host_in_flags "${choice.cuda_flags}")
+  if(usage.uses_cuda AND choice.enabled_compiler AND "${named_host}${host_in_flags}" STREQUAL "")
+    # Otherwise nvcc would take whichever gcc comes first on the PATH of the build.
+    _cukeel_get(host ${choice.host} path)
+    target_compile_options(${target} BEFORE PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-ccbin=${host}>")
   endif()
 endfunction()
 
-# A C++ source that includes CUDA's headers without linking a CUDA:: target would get another
-# release from the compiler's own search path, such as a distribution's in /usr/include.
-function(_cukeel_put_toolkit_headers_first choice target)
-  _cukeel_get(toolkit ${choice} toolkit)
-  get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
-  get_directory_property(
-    folders
-    DIRECTORY "${directory}"
-    DEFINITION CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES
-  )
-  _cukeel_find_in(header cuda_runtime_api.h ${folders})
-  if(header STREQUAL "")
-    return()
-  endif()
-  cmake_path(GET header PARENT_PATH folder)
-  _cukeel_release_of_headers(release "${folder}")
-  _cukeel_is_foreign_release(foreign ${toolkit} "${release}")
-  if(foreign)
-    _cukeel_get(include_dirs ${toolkit} include_dirs)
-    list(GET include_dirs 0 include_dir)
-    target_include_directories(
-      ${target}
-      SYSTEM
-      PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:${include_dir}>"
-    )
-  endif()
-endfunction()
-
-# CMake leaves nvcc's own folders off the run-time path, where the loader then takes any release.
-function(_cukeel_put_toolkit_libraries_first choice target)
+# CMake leaves nvcc's own folders off the run-time path, and off the link of a target without CUDA
+# sources. The loader and the linker would then take any release.
+function(_cukeel_put_toolkit_libraries_first choice target linked_names)
   _cukeel_get(toolkit ${choice} toolkit)
   _cukeel_get(layout ${toolkit} layout)
   if(NOT layout STREQUAL "distribution")
     _cukeel_paths_for_build(paths ${toolkit})
-    get_property(rpath TARGET ${target} PROPERTY BUILD_RPATH)
+    _cukeel_target_property(rpath ${target} BUILD_RPATH)
     set_property(TARGET ${target} PROPERTY BUILD_RPATH ${paths.library_dirs} ${rpath})
+    if(linked_names)
+      target_link_directories(${target} BEFORE PRIVATE ${paths.library_dirs})
+    endif()
   endif()
   _cukeel_recall_choice(kept)
   if(kept.shadowed)

@@ -12,8 +12,14 @@ function(_cukeel_conda_program out)
   set(${out} conda PARENT_SCOPE)
 endfunction()
 
-# conda-forge has every release and needs no root. `version` may be empty.
+# conda-forge has every release from 12.0 on, and needs no root. `version` may be empty.
 function(_cukeel_install_toolkit_command out version)
+  if(version VERSION_LESS 12 AND NOT version STREQUAL "")
+    string(REGEX REPLACE "^11$" "11.8" version ${version})
+    string(REPLACE "." "-" version ${version})
+    set(${out} "sudo apt-get install cuda-toolkit-${version}" PARENT_SCOPE)
+    return()
+  endif()
   _cukeel_conda_program(conda)
   set(prefix "~/cuda")
   set(pin "")

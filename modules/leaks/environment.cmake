@@ -1,13 +1,19 @@
 # The guard script, which keeps other toolkits out of every compile, and what it finds today.
 include_guard(GLOBAL)
 
-# `compiler` is CMAKE_CUDA_COMPILER where that may be a link that can move, and otherwise empty.
-function(_cukeel_write_guard path toolkit host compiler)
+#[[
+  _cukeel_write_guard(<path> <toolkit> <host> [COMPILER <nvcc>] [FIRST_HEADERS <folder>])
+
+COMPILER is CMAKE_CUDA_COMPILER, where that may be a link that can move. FIRST_HEADERS is put in
+front of the folders that the compilers search by themselves.
+#]]
+function(_cukeel_write_guard path toolkit host)
+  cmake_parse_arguments(PARSE_ARGV 3 _guard "" "COMPILER;FIRST_HEADERS" "")
   _cukeel_load(toolkit host)
   _cukeel_toolkit_stamp(stamp ${toolkit})
   set(nvcc "${toolkit.nvcc}")
-  if(NOT compiler STREQUAL "")
-    set(nvcc "${compiler}")
+  if(_guard_COMPILER)
+    set(nvcc "${_guard_COMPILER}")
   endif()
   file(SIZE "${nvcc}" size)
   string(APPEND stamp " ${size}")
@@ -15,6 +21,20 @@ function(_cukeel_write_guard path toolkit host compiler)
 
   set(release ${toolkit.release})
   set(version ${toolkit.version})
+  set(first_headers "${_guard_FIRST_HEADERS}")
+  _cukeel_built_in_include_dirs(built_in ${host})
+  list(JOIN built_in " " built_in)
+  _cukeel_component_table(libraries)
+  list(TRANSFORM libraries REPLACE "^[^ ]+ ([^ ]+) .*" "\\1")
+  list(
+    REMOVE_ITEM libraries
+    -
+    cuda
+    nvidia-ml
+    cudnn
+    nccl
+  )
+  list(JOIN libraries " " libraries)
   set(host "${host.path}")
   set(tool_dir "")
   if(toolkit.layout STREQUAL "distribution")
@@ -25,14 +45,8 @@ function(_cukeel_write_guard path toolkit host compiler)
   set(script "#!/bin/sh\n")
   foreach(
     name
-    release
-    version
-    nvcc
-    host
-    tool_dir
-    parts
-    stamp
-    fresh
+    IN
+    ITEMS release version nvcc host tool_dir first_headers built_in libraries parts stamp fresh
   )
     _cukeel_shell_quote(quoted "${${name}}")
     string(APPEND script "${name}=${quoted}\n")
@@ -66,7 +80,7 @@ function(_cukeel_ask_guard out_command out_report record)
   set(${out_report} "" PARENT_SCOPE)
   if(NOT values STREQUAL "")
     _cukeel_work_dir(work)
-    _cukeel_write_guard("${work}/explain.sh" ${record.toolkit} ${record.host} "")
+    _cukeel_write_guard("${work}/explain.sh" ${record.toolkit} ${record.host})
     _cukeel_run(answer COMMAND /bin/sh "${work}/explain.sh" --explain)
     set(${out_command} /bin/sh "${work}/explain.sh" PARENT_SCOPE)
     set(${out_report} "${answer.output}" PARENT_SCOPE)

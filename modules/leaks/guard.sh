@@ -6,7 +6,13 @@
 #   guard.sh COMMAND...   runs the command
 #   guard.sh --explain    prints "VARIABLE<tab>ENTRY<tab>RELEASE" for all that it would take out
 #
-# The header sets: release, version, nvcc, host, tool_dir, parts (one a line), stamp and fresh.
+# The header, which environment.cmake writes, sets these variables:
+#   release, version, nvcc, host   the choice
+#   parts, stamp                   the toolkit's files, one a line, and their sizes
+#   libraries                      the names of the libraries that a toolkit can have
+#   built_in                       include folders for which the compiler ignores -I
+#   first_headers, tool_dir        folders to search first, if any
+#   fresh                          the command that configures afresh
 
 explain=false
 [ "$1" = --explain ] && explain=true
@@ -67,6 +73,13 @@ foreign_libraries() {
   fi
 }
 
+# Succeeds, and sets $found, if a file is one of another toolkit's libraries.
+foreign_library() {
+  name=${1##*/lib}
+  name=${name%%[._]*}
+  case " $libraries " in *" $name "*) foreign_libraries "${1%/*}" ;; *) false ;; esac
+}
+
 # Such a folder holds much besides CUDA, which the user's sources may need.
 in_shared_prefix() {
   case ${1%/} in /usr/include | /usr/local/include | /usr/lib* | /usr/local/lib*) return ;; esac
@@ -104,6 +117,26 @@ search_last() {
   export "$1=${value#:}"
 }
 
+# Sets $others to the comma-separated folders in $3 that test $2 does not find foreign, and fails
+# if that is all of them. $1 is the variable that holds them.
+drop_foreign_folders() {
+  others=
+  dropped=false
+  rest=$3,
+  while [ -n "$rest" ]; do
+    entry=${rest%%,*}
+    rest=${rest#*,}
+    if "$2" "${entry#-I}"; then
+      report "$1" "$flag" "$found"
+      dropped=true
+    else
+      others=$others,$entry
+    fi
+  done
+  others=${others#,}
+  $dropped
+}
+
 # Takes out of variable $1 what would override the host compiler, the dialect or the toolkit.
 clean_nvcc_flags() {
   variable=$1
@@ -115,30 +148,38 @@ clean_nvcc_flags() {
   while [ $# -gt 0 ]; do
     flag=$1
     shift
-    case $flag in
-      -ccbin | --compiler-bindir | -std | --std | -I | --include-path | -isystem | -L)
-        argument=${1-}
-        flag="$flag $argument"
-        [ $# -gt 0 ] && shift
+    option=${flag%%=*}
+    case $flag in -[IL][!=]*) option=${flag%"${flag#-?}"} ;; esac
+    case $option in
+      -ccbin | --compiler-bindir | -std | --std) test=override ;;
+      -I | --include-path | -isystem | --system-include) test=foreign_headers ;;
+      -Xcompiler | --compiler-options) test=foreign_headers ;;
+      -L | --library-path) test=foreign_libraries ;;
+      *)
+        kept="$kept $flag"
+        continue
         ;;
-      -[IL]=* | -[!IL]*=*) argument=${flag#*=} ;;
-      *) argument=${flag#-?} ;;
     esac
+    argument=${flag#"$option"}
+    if [ -z "$argument" ] && [ $# -gt 0 ]; then
+      argument=$1
+      flag="$flag $1"
+      shift
+    fi
+    argument=${argument#=}
     argument=${argument#\"}
     argument=${argument%\"}
-    found=
-    case $flag in
-      -ccbin* | --compiler-bindir*)
-        # shellcheck disable=SC3013
-        [ "$argument" -ef "$host" ] || report "$variable" "$flag" ""
-        ;;
-      -std[=\ ]* | --std[=\ ]*) report "$variable" "$flag" "" ;;
-      -I* | --include-path* | -isystem*)
-        foreign_headers "$argument" && report "$variable" "$flag" "$found"
-        ;;
-      -L*) foreign_libraries "$argument" && report "$variable" "$flag" "$found" ;;
-      *) false ;;
-    esac && changed=true || kept="$kept $flag"
+
+    if [ "$test" = override ]; then
+      # shellcheck disable=SC3013
+      [ "$argument" -ef "$host" ] || report "$variable" "$flag" ""
+      changed=true
+    elif drop_foreign_folders "$variable" "$test" "$argument"; then
+      [ "${others#-isystem}" = "" ] || kept="$kept $option=$others"
+      changed=true
+    else
+      kept="$kept $flag"
+    fi
   done
   if $changed; then export "$variable=${kept# }"; fi
 }
@@ -148,11 +189,18 @@ check_arguments() {
   previous=
   for argument; do
     case $previous$argument in
-      -isystem=*) folder=${argument#*=} ;;
-      -I?* | -isystem?*) folder=${argument#-I} ;;
-      */libcudart*.a | */libcudart.so*)
-        foreign_libraries "${argument%/*}" && refuse_foreign "$argument"
-        continue
+      -isystem?*)
+        folder=$previous$argument
+        folder=${folder#-isystem}
+        folder=${folder#=}
+        ;;
+      -I?*)
+        folder=${argument#-I}
+        case " $built_in " in *" ${folder%/} "*) folder= ;; esac
+        ;;
+      /*/lib*.a | /*/lib*.so | /*/lib*.so.*)
+        foreign_library "$argument" && refuse_foreign "$argument"
+        folder=
         ;;
       --options-file?*)
         IFS=$newline
@@ -172,7 +220,7 @@ check_arguments() {
 
 refuse_foreign() {
   refuse mixed-toolkits "This build uses CUDA $release, but $1 on this command is of CUDA $found." \
-    "Take it off the target, and link CUDA::cudart instead."
+    "Take it off the target, and link the CUDA:: target instead."
 }
 
 if ! $explain; then
@@ -194,6 +242,10 @@ search_last LD_RUN_PATH "$behind"
 clean_nvcc_flags NVCC_PREPEND_FLAGS
 clean_nvcc_flags NVCC_APPEND_FLAGS
 
+if [ -n "$first_headers" ]; then
+  export C_INCLUDE_PATH="$first_headers${C_INCLUDE_PATH:+:$C_INCLUDE_PATH}"
+  export CPLUS_INCLUDE_PATH="$first_headers${CPLUS_INCLUDE_PATH:+:$CPLUS_INCLUDE_PATH}"
+fi
 # A distribution's nvcc takes ptxas from PATH.
 if [ -n "$tool_dir" ]; then PATH=$tool_dir:$PATH; fi
 

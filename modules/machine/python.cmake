@@ -48,8 +48,17 @@ if spec and spec.origin:
     print("torch=%s cuda=%s" % (version.get("__version__"), version.get("cuda")))
 ]]
   )
-  _cukeel_python(python)
+  # A build folder keeps its Python, and what that said if it no longer sees torch.
+  _cukeel_recall_choice(kept)
+  set(python "${kept.python}")
+  if(python STREQUAL "")
+    _cukeel_python(python)
+  endif()
   _cukeel_run(answer COMMAND "${python}" -c "${script}")
+  if(kept.torch_cuda AND NOT answer.output MATCHES "torch=")
+    set(answer.output "torch=${kept.torch_version} cuda=${kept.torch_cuda}")
+  endif()
+  _cukeel_set(${record} python "${python}")
   _cukeel_shell_quote(quoted_python "${python}")
 
   if(answer.output MATCHES "torch=([^ \n]+) cuda=([0-9]+\\.[0-9]+)")

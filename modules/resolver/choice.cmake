@@ -21,6 +21,10 @@ function(_cukeel_recall_choice prefix)
       driver_cuda
       gpus
       shadowed
+      python
+      torch_version
+      torch_cuda
+      add_on_prefixes
   )
     set(${prefix}.${field} "$CACHE{_CUKEEL_CHOICE_V1_${field}}" PARENT_SCOPE)
   endforeach()
@@ -52,6 +56,17 @@ function(_cukeel_keep_choice record)
     _cukeel_keep(architectures_text "${text}")
     _cukeel_keep(architectures_origin "${origin}")
   endif()
+  if(record.torch_cuda)
+    foreach(field python torch_version torch_cuda)
+      _cukeel_keep(${field} "${record.${field}}")
+    endforeach()
+  endif()
+  foreach(add_on IN LISTS record.libraries)
+    _cukeel_load(add_on)
+    list(FILTER kept.add_on_prefixes EXCLUDE REGEX "^${add_on.name}=")
+    list(APPEND kept.add_on_prefixes "${add_on.name}=${add_on.prefix}")
+    _cukeel_keep(add_on_prefixes "${kept.add_on_prefixes}")
+  endforeach()
   if(record.shadowed)
     _cukeel_keep(shadowed TRUE)
   endif()
@@ -79,15 +94,7 @@ function(_cukeel_enabled_language prefix)
 endfunction()
 
 function(_cukeel_add_too_late record evidence)
-  _cukeel_get(enabled_compiler ${record} enabled_compiler)
-  set(fix "")
-  if(CMAKE_CUDA_COMPILER_LOADED AND NOT enabled_compiler STREQUAL "")
-    string(
-      CONCAT fix
-      "Let cukeel_enable_cuda() be the first to enable CUDA, or name the compilers with "
-      "CMAKE_CUDA_COMPILER and CMAKE_CUDA_HOST_COMPILER. Then configure afresh."
-    )
-  endif()
+  _cukeel_get(fix ${record} how_to_unbind)
   _cukeel_fresh_command(command)
   _cukeel_add_finding(
     ${record} error toolchain-changed "${evidence}"
@@ -113,9 +120,23 @@ function(_cukeel_bound_candidate out record)
     set(origin "already enabled")
     set(bound_by "the CUDA language, which is already enabled,")
     _cukeel_set(${record} enabled_compiler "${nvcc}")
+  elseif(nvcc STREQUAL "" AND TARGET CUDA::cudart AND CUDAToolkit_NVCC_EXECUTABLE)
+    set(nvcc "${CUDAToolkit_NVCC_EXECUTABLE}")
+    set(version "${CUDAToolkit_VERSION}")
+    set(origin "already found")
+    set(bound_by "an earlier find_package(CUDAToolkit)")
   elseif(nvcc STREQUAL "")
     return()
   endif()
+  set(how_to_unbind "To choose again, configure afresh and repeat your -D options.")
+  if(origin MATCHES "^already ")
+    string(
+      CONCAT how_to_unbind
+      "Call cukeel_enable_cuda() before anything else enables or finds CUDA, or name the compiler "
+      "with CMAKE_CUDA_COMPILER. Then configure afresh."
+    )
+  endif()
+  _cukeel_set(${record} how_to_unbind "${how_to_unbind}")
   _cukeel_set(${record} bound_by "${bound_by}")
   set(${out} NONE PARENT_SCOPE)
 
@@ -173,7 +194,7 @@ function(_cukeel_note_ignored_preference record)
       _cukeel_add_finding(
         ${record} note choice-kept
         "${candidate.origin} leads to ${preferred}, but ${record.bound_by} keeps CUDA ${version}. "
-        "cmake --fresh chooses again."
+        "${record.how_to_unbind}"
         COMMAND "${command}"
       )
     endif()

@@ -99,10 +99,25 @@ function(
   )
 endfunction()
 
+# Gives the nvcc that check_language(CUDA) has found and cached, if it has.
+function(_cukeel_checked_compiler out)
+  set(${out} "" PARENT_SCOPE)
+  get_property(_help CACHE CMAKE_CUDA_COMPILER PROPERTY HELPSTRING)
+  set(folders "${CMAKE_CURRENT_BINARY_DIR}" "${PROJECT_BINARY_DIR}" "${CMAKE_BINARY_DIR}")
+  _cukeel_find_in(result CMakeFiles/CheckCUDA/result.cmake ${folders})
+  if("${_help}" STREQUAL "CUDA compiler" AND NOT result STREQUAL "")
+    set(${out} "$CACHE{CMAKE_CUDA_COMPILER}" PARENT_SCOPE)
+  endif()
+endfunction()
+
 function(_cukeel_read_toolkit_demands record request)
   _cukeel_recall_choice(kept)
   _cukeel_bound_candidate(demanded ${record})
   _cukeel_load(record request)
+
+  # What cukeel or check_language wrote to the cache is not the user's setting.
+  _cukeel_checked_compiler(checked)
+  set(defaults "${kept.compiler}" "${checked}")
 
   foreach(
     origin
@@ -116,8 +131,7 @@ function(_cukeel_read_toolkit_demands record request)
     if(origin STREQUAL "--cuda")
       set(value "${request.toolkit_option}")
     endif()
-    # What cukeel wrote to the cache is not the user's setting.
-    if(value STREQUAL "" OR (origin MATCHES "^CMAKE" AND value STREQUAL kept.compiler))
+    if(value STREQUAL "" OR (origin MATCHES "^CMAKE" AND value IN_LIST defaults))
       continue()
     endif()
     _cukeel_demanded_nvcc(nvcc ${record} ${origin} "${value}")
@@ -187,8 +201,7 @@ function(_cukeel_read_host_demands record request)
   foreach(origin CMAKE_CUDA_HOST_COMPILER $CUDAHOSTCXX ${record.cuda_flags_origin})
     _cukeel_setting(value ${origin})
     if(origin STREQUAL record.cuda_flags_origin)
-      string(REGEX MATCH "(^| )(-ccbin|--compiler-bindir)[= ]+(\"[^\"]+\"|[^ ]+)" _ "${value}")
-      set(value "${CMAKE_MATCH_3}")
+      _cukeel_host_in_flags(value "${value}")
     endif()
     if(value STREQUAL "" OR (origin MATCHES "^CMAKE_CUDA_HOST" AND value STREQUAL kept.host))
       continue()

@@ -27,6 +27,7 @@ _cukeel_define_struct(
   architectures_text
   architectures_origin
   requested_architectures # parsed, but native and all are not yet expanded
+  python
   torch_version
   torch_cuda
   cxx # the C++ compiler
@@ -36,6 +37,7 @@ _cukeel_define_struct(
   launcher # a compiler cache that stood before nvcc, or in its place
   demanded # the one candidate that a demand leaves, or NONE if it leaves none
   bound_by # what has already fixed the toolkit, if anything has
+  how_to_unbind
   enabled_compiler # CMAKE_CUDA_COMPILER, if CUDA was enabled without cukeel
   demanded_host
   host_origin

@@ -8,8 +8,8 @@ function(_cukeel_check_version candidate record toolkit)
   _cukeel_load(record toolkit)
   _cukeel_version_in_range(in_range ${toolkit.version} "${record.version_conditions}")
   if(NOT in_range)
-    string(REGEX MATCH "^[>=]* ([0-9]+(\\.[0-9]+)?)" _ "${record.version_conditions}")
-    _cukeel_install_toolkit_command(command "${CMAKE_MATCH_1}")
+    _cukeel_release_to_install(release "${record.version_conditions}")
+    _cukeel_install_toolkit_command(command "${release}")
     _cukeel_add_finding(
       ${candidate} error toolkit-version
       "CUDA ${toolkit.release} is not the version asked for, ${record.version_text}."

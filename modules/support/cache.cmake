@@ -23,9 +23,14 @@ function(_cukeel_user_cache_dir out)
 endfunction()
 
 # cukeel's corner of the build folder, or the temporary folder that the command's launcher made.
+# Another script has no build folder, so it gets a corner of the cache.
 function(_cukeel_work_dir out)
   _cukeel_memo_get(folder work_dir)
-  if(folder STREQUAL "")
+  _cukeel_user_cache_dir(cache)
+  if(folder STREQUAL "" AND CMAKE_SCRIPT_MODE_FILE AND cache)
+    string(SHA1 script "${CMAKE_SCRIPT_MODE_FILE}")
+    set(folder "${cache}/scripts/${script}")
+  elseif(folder STREQUAL "")
     set(folder "${CMAKE_BINARY_DIR}/CMakeFiles/cukeel")
   endif()
   set(${out} "${folder}" PARENT_SCOPE)

@@ -89,7 +89,7 @@ function(_cukeel_link_runtime target)
   # Once installed: the importing project's runtime if it has one, else the one built against.
   set(has_own "$<TARGET_EXISTS:${runtime}>")
   target_link_libraries(${target} INTERFACE "$<INSTALL_INTERFACE:$<${has_own}:${runtime}>>")
-  get_property(type TARGET ${target} PROPERTY TYPE)
+  _cukeel_target_property(type ${target} TYPE)
   if(NOT type STREQUAL "SHARED_LIBRARY")
     foreach(file IN LISTS files)
       target_link_libraries(${target} INTERFACE "$<INSTALL_INTERFACE:$<$<NOT:${has_own}>:${file}>>")

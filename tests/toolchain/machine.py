@@ -76,11 +76,11 @@ class Machine:
         header = f"cmake_minimum_required(VERSION 3.25)\nproject(app LANGUAGES {languages})\n"
         (self.source / "CMakeLists.txt").write_text(header + text)
 
-    def project(self, request="", extra="", languages="CXX", targets=APP):
+    def project(self, request="", extra="", languages="CXX", targets=APP, before=""):
         enable = f"cukeel_enable_cuda({request})"
         if "ARCHITECTURES" not in request:
             enable = f"cukeel_enable_cuda(ARCHITECTURES 80-real {request})"
-        runtime = "set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)"
+        runtime = f"{before}\nset(CMAKE_CUDA_RUNTIME_LIBRARY Shared)"
         self.write_project(
             f"{runtime}\nfind_package(cukeel REQUIRED)\n{enable}\n{targets}\n{extra}\n", languages
         )

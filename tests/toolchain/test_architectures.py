@@ -124,3 +124,17 @@ def test_targets_and_sources_have_architectures_of_their_own(with_cuda):
         binary = next(with_cuda.tree.glob(f"**/{name}.cu.o")).read_bytes()
         inside = {match.decode() for match in re.findall(rb"-arch sm_(\d+a?) ", binary)}
         assert inside == set(architectures.split()), name
+
+
+def test_architectures_that_the_project_sets_later_are_checked(with_cuda):
+    with_cuda.project(
+        extra='string(APPEND CMAKE_CUDA_FLAGS " -gencode arch=compute_70,code=sm_70")'
+    )
+    with_cuda.refuses("arch-removed", naming=["app", "sm_70"])
+    with_cuda.project(
+        targets="""add_executable(app main.cpp)
+        set_source_files_properties(main.cpp PROPERTIES LANGUAGE CUDA)
+        set_target_properties(app PROPERTIES CUDA_ARCHITECTURES 70)
+        """
+    )
+    with_cuda.refuses("arch-removed", naming=["app", "sm_70"])

@@ -54,3 +54,11 @@ def test_a_torch_that_no_toolkit_matches_is_refused(three_toolkits, torch_cuda, 
 def test_a_missing_torch_is_named(with_cuda):
     with_cuda.set(VIRTUAL_ENV=zoo.wheels())
     with_cuda.diagnoses("build-prereq-missing", "--match-torch", naming=["torch"])
+
+
+def test_a_build_folder_remembers_torch(three_toolkits):
+    stand_ins.torch(three_toolkits, "12.4")
+    three_toolkits.project("MATCH_TORCH")
+    three_toolkits.configure()
+    three_toolkits.set(PYTHONPATH="")
+    assert "cukeel: CUDA 12.4" in three_toolkits.configure()

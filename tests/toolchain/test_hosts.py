@@ -102,3 +102,18 @@ def test_problems_in_layers_are_all_reported(cuda_12_4):
     cuda_12_4.set(CUDAHOSTCXX=zoo.gxx(14))
     report = cuda_12_4.doctor("--arch", "120", "--components", "cublas")
     assert ids(report) == ["toolkit-incomplete", "arch-too-new", "host-compiler-too-new"]
+
+
+def test_a_dialect_among_the_flags_counts(with_cuda):
+    with_cuda.set(CUDAFLAGS="-std=c++20")
+    assert with_cuda.doctor()["standard"] == 20
+
+
+def test_a_library_that_clang_parses_only_in_part_gets_a_warning(with_cuda):
+    with_cuda.set(CUDAHOSTCXX=zoo.clang(16, 16))
+    assert "<iostream>" in with_cuda.chooses("13.0")["findings"][0]["evidence"]
+
+
+def test_a_host_compiler_that_the_project_sets_later_is_checked(cuda_12_4):
+    cuda_12_4.project(extra=f'string(APPEND CMAKE_CUDA_FLAGS " -ccbin {zoo.gxx(14)}")')
+    cuda_12_4.refuses("host-compiler-too-new", naming=["app", "14"])

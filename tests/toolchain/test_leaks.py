@@ -1,7 +1,6 @@
 """A second toolkit is neutralised with a note or refused by name."""
 
 import pytest
-import stand_ins
 import zoo
 
 
@@ -123,36 +122,74 @@ def test_the_drivers_stub_stays_off_the_runtime_path(machine):
     machine.refuses("stubs-on-runtime-path", naming=["app"])
 
 
-def test_a_component_decides_the_toolkit_or_is_named(machine):
-    machine.prefer(zoo.cuda("12.4"))
-    machine.install(zoo.with_libraries())
-    machine.set(CMAKE_PREFIX_PATH=zoo.runtime_only())
-    machine.project("COMPONENTS NVRTC", "target_link_libraries(app PRIVATE CUDA::nvrtc)")
-    demand = f"-DCUDAToolkit_ROOT={zoo.cuda('12.4')}"
-    machine.refuses("toolkit-incomplete", demand, naming=["nvrtc", "12.4", "12.9"])
-    machine.builds("12.9", "-UCUDAToolkit_ROOT")
+def test_the_toolkits_own_folders_in_the_configuring_shell_alone(cuda_12_9):
+    """CMake takes them for the compiler's own, and leaves out their flags."""
+    cuda_12_9.set(CPLUS_INCLUDE_PATH=zoo.headers("12.9"), LIBRARY_PATH=zoo.cuda("12.9") / "lib")
+    cuda_12_9.configure()
+    cuda_12_9.set(CPLUS_INCLUDE_PATH="", LIBRARY_PATH="")
+    cuda_12_9.assert_built_with("12.9")
 
 
-def test_cudnn_may_live_elsewhere_but_must_suit_the_major_version(with_cuda):
-    with_cuda.set(CUDNN_ROOT=stand_ins.cudnn(with_cuda, "for-12", 12090))
-    with_cuda.set(CUDNN_PATH=stand_ins.cudnn(with_cuda, "for-13", 13000))
-    with_cuda.project("COMPONENTS cudnn", "target_link_libraries(app PRIVATE CUDA::cudnn)")
-    with open(with_cuda.source / "main.cpp", "a") as source:
-        source.write("#include <cudnn.h>\nauto* used = cudnnGetCudartVersion;\n")
-    with_cuda.builds("13.0")
-    assert "for-13" in with_cuda.succeed("ldd", with_cuda.tree / "app")
-
-    with_cuda.project(extra="target_link_libraries(app PRIVATE $ENV{CUDNN_ROOT}/lib/libcudnn.so.9)")
-    with_cuda.refuses("mixed-toolkits", naming=["cudnn", "12", "13.0"])
+def test_folders_that_the_compiler_searches_last_anyway_are_allowed(cuda_12_9):
+    """This can only fail where one of them holds another CUDA, as a distribution's does."""
+    cuda_12_9.set(CXXFLAGS="-I/usr/local/include")
+    cuda_12_9.project(extra="target_include_directories(app PRIVATE /usr/include)")
+    if "/usr/local/include" not in cuda_12_9.succeed("c++", "-E", "-v", "-xc++", "/dev/null"):
+        cuda_12_9.set(CXXFLAGS="")
+    cuda_12_9.builds("12.9")
 
 
-@pytest.mark.slow
-def test_the_real_cudnn_and_nccl_wheels(machine):
-    environment = zoo.venv("add-ons-12", "nvidia-cudnn-cu12==9.10.2.21", "nvidia-nccl-cu12==2.27.3")
-    machine.set(VIRTUAL_ENV=environment)
-    machine.prefer(zoo.cuda("12.9"))
-    report = machine.chooses("12.9", "--components", "cudnn,nccl")
-    assert [str(environment) in entry["library"] for entry in report["libraries"]] == [True, True]
-    assert [finding["id"] for finding in report["findings"]] == ["arch-undetected"]
-    report = machine.doctor("--cuda", zoo.cuda("13.0"), "--components", "cudnn,nccl")
-    assert not any(str(environment) in entry["library"] for entry in report["libraries"])
+def test_a_library_linked_by_name_is_the_toolkits_or_is_refused(cuda_12_9):
+    cuda_12_9.set(LIBRARY_PATH=zoo.runtime_only() / "lib")
+    targets = """
+        add_library(device SHARED device.cu)
+        add_executable(app main.cpp)
+        target_include_directories(app PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+        target_link_libraries(app PRIVATE $<TARGET_FILE:device> cudart)
+        add_dependencies(app device)
+    """
+    cuda_12_9.project(targets=targets)
+    cuda_12_9.builds("12.9")
+    cuda_12_9.project(targets=targets, extra="target_link_libraries(app PRIVATE nvrtc)")
+    cuda_12_9.refuses("mixed-toolkits", naming=["app", "nvrtc", "12.4"])
+
+
+def test_a_library_behind_a_subdirectorys_imported_target_stops_the_link(cuda_12_9):
+    (cuda_12_9.source / "sub").mkdir()
+    (cuda_12_9.source / "sub/CMakeLists.txt").write_text(
+        "add_library(found UNKNOWN IMPORTED)\n"
+        "set_target_properties(found PROPERTIES IMPORTED_LOCATION "
+        f"{zoo.runtime_only()}/lib/libnvrtc.so)\n"
+        "add_executable(app ../main.cpp ../device.cu)\n"
+        "target_link_libraries(app PRIVATE found CUDA::cudart)\n"
+    )
+    cuda_12_9.project(targets="add_subdirectory(sub)")
+    cuda_12_9.configure()
+    cuda_12_9.build_fails("mixed-toolkits", "libnvrtc.so", "12.4")
+
+
+def test_the_fix_for_a_flag_variable_keeps_its_other_flags(cuda_12_9):
+    cuda_12_9.set(LDFLAGS=f"-s -Wl,-O2,-rpath,{zoo.cuda('12.4')}/lib")
+    report = cuda_12_9.diagnoses("mixed-toolkits", naming=["LDFLAGS", "12.4"])
+    assert report["findings"][0]["command"] == "export LDFLAGS=-s"
+    flags = f"-DCMAKE_CXX_FLAGS_RELEASE=-O3 -isystem {zoo.headers('12.4')}"
+    cuda_12_9.set(LDFLAGS="")
+    message = cuda_12_9.refuses("mixed-toolkits", "-DCMAKE_BUILD_TYPE=Release", flags)
+    assert "cmake -DCMAKE_CXX_FLAGS_RELEASE=-O3 " in message
+
+
+@pytest.mark.parametrize(
+    ("flags", "left"),
+    [
+        ("-Xcompiler -I{} -DA", "-DA"),
+        ("-DA -I{},/own", "-DA -I=/own"),
+        ("--system-include {} -Xcompiler -Wall", "-Xcompiler -Wall"),
+        ("-isystem={} -I /own", "-I /own"),
+    ],
+)
+def test_every_spelling_of_a_folder_leaves_nvccs_flags(cuda_12_9, flags, left):
+    cuda_12_9.set(NVCC_PREPEND_FLAGS=flags.format(zoo.headers("12.4")))
+    cuda_12_9.project(targets="")
+    cuda_12_9.configure()
+    guard = cuda_12_9.tree / "CMakeFiles/cukeel/guard.sh"
+    assert cuda_12_9.succeed("sh", guard, "printenv", "NVCC_PREPEND_FLAGS") == f"{left}\n"

@@ -1,5 +1,7 @@
 """Demands are met or refused, preferences order the rest, and sloppy values are repaired."""
 
+import re
+
 import pytest
 import zoo
 from machine import ids
@@ -108,6 +110,8 @@ def test_a_version_range_passes_over_the_preferred_toolkit(with_cuda):
 def test_bad_flags_are_blamed_and_not_the_compiler(with_cuda):
     with_cuda.set(CUDAFLAGS="--maxrregcount=many")
     with_cuda.diagnoses("invalid-setting", naming=["CUDAFLAGS"])
+    with_cuda.set(CUDAFLAGS="", NVCC_APPEND_FLAGS="-arch=sm_70")
+    with_cuda.diagnoses("invalid-setting", naming=["NVCC_APPEND_FLAGS"])
 
 
 def test_clang_as_the_cuda_compiler_is_refused(machine):
@@ -131,3 +135,51 @@ def test_a_mistyped_request_is_named(with_cuda, request_text, words):
     done = with_cuda.run(*with_cuda.configure_command())
     assert done.returncode != 0
     with_cuda.assert_names(" ".join(done.stdout.split()), *words)
+
+
+def test_what_check_language_found_is_not_a_demand(machine):
+    machine.prefer(zoo.cuda("13.0"))
+    machine.set(CUDA_HOME=zoo.cuda("12.4"))
+    machine.project(before="include(CheckLanguage)\ncheck_language(CUDA)")
+    machine.builds("12.4")
+
+
+def test_an_earlier_find_package_binds_the_toolkit(machine):
+    machine.prefer(zoo.cuda("12.9"))
+    machine.set(CUDA_HOME=zoo.cuda("12.4"))
+    machine.project(before=f"set(CMAKE_PREFIX_PATH {zoo.cuda('12.9')})\nfind_package(CUDAToolkit)")
+    machine.builds("12.9")
+    machine.says("CUDA_HOME", "12.4", "find_package")
+
+
+def test_a_fix_changes_the_demand_that_is_in_the_way(with_cuda):
+    with_cuda.set(CUDACXX=zoo.cuda("12.4") / "bin/nvcc")
+    command = with_cuda.doctor("--cuda", ">12.4,<13")["findings"][0]["command"]
+    assert command.endswith(f"=12.9 && export CUDACXX={with_cuda.folder}/cuda-12.9/bin/nvcc")
+    for variable, value, option in (
+        ("CUDAHOSTCXX", zoo.gxx(14), "--std=17"),
+        ("CUDAARCHS", "120", "--std=17"),
+        ("CUDAARCHS", "80", "--cuda=13"),
+    ):
+        with_cuda.set(**{"CUDAHOSTCXX": "", variable: value})
+        command = with_cuda.doctor(option)["findings"][0]["command"]
+        with_cuda.succeed(
+            "sh", "-c", f"{command} && {with_cuda.package}/bin/cukeel doctor {option}"
+        )
+
+
+def test_the_projects_variables_do_not_reach_into_cukeel(with_cuda):
+    """Every lower-case name in the modules is given a value, as a variable and in the cache."""
+    source = "".join(path.read_text() for path in (zoo.REPO / "modules").glob("**/*.cmake"))
+    names = sorted(set(re.findall(r"(?:\$\{|\(|NOT |AND |OR |LISTS )([a-z][a-z_]*)\b", source)))
+    assert len(names) > 100
+    before = "".join(f'set({name} rubbish CACHE STRING "")\nset({name} trash)\n' for name in names)
+    library = "cukeel_add_library(ops SOURCES_FOR 80+ device.cu)\nadd_executable(app main.cpp)"
+    with_cuda.project(
+        before=before, targets=library, extra="target_link_libraries(app PRIVATE ops)"
+    )
+    with_cuda.set(CPATH=zoo.headers("12.4"), CUDA_HOME=f"{zoo.cuda('13.0')}/bin")
+    with_cuda.builds("13.0")
+    with_cuda.configure()
+    generated = with_cuda.log + (with_cuda.tree / "build.ninja").read_text()
+    assert not re.search("rubbish|trash", generated)

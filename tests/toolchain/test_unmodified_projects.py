@@ -95,3 +95,25 @@ def test_lock_writes_nothing_that_it_should_not(with_cuda):
     assert with_cuda.cukeel("lock", "-o", "-").stdout.startswith("# cukeel lock, format 1.")
     for _ in range(2):
         assert with_cuda.cukeel("lock").returncode == 0
+
+
+def test_the_hook_lets_a_projects_default_come_before_native(with_cuda):
+    start = """
+        enable_language(CUDA)
+        include(CheckSourceCompiles)
+        check_source_compiles(CUDA "int main() {}" works)
+    """
+    with_cuda.write_project(start + PLAIN)
+    assert "works - Success" in with_cuda.configure(hook(with_cuda))
+    assert "sm_120" in (with_cuda.tree / "build.ninja").read_text()
+    default = "if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)\nset(CMAKE_CUDA_ARCHITECTURES 86)\nendif()"
+    with_cuda.write_project(default + start + PLAIN)
+    assert with_cuda.builds("13.0")["architectures"] == "86"
+
+
+def test_the_hook_serves_findcuda(with_cuda):
+    with_cuda.set(CUDA_HOME=zoo.cuda("12.4"))
+    with_cuda.write_project(
+        "find_package(CUDA REQUIRED)\ncuda_add_executable(app main.cpp device.cu)"
+    )
+    with_cuda.builds("12.4", hook(with_cuda), "-DCMAKE_POLICY_DEFAULT_CMP0146=OLD")

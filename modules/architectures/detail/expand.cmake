@@ -100,7 +100,9 @@ function(_cukeel_check_architectures owner toolkit origin entries)
     if(release)
       set(advice " CUDA ${release} has sm_${last}.")
     endif()
-    if(origin MATCHES "^(\\$|--|CMAKE_)")
+    if(origin MATCHES "^target ")
+      set(command "") # Only the project can change these.
+    elseif(origin MATCHES "^(\\$|--|CMAKE_)")
       _cukeel_change_setting_command(command "${origin}" "${kept}")
     else()
       _cukeel_change_setting_command(command "$CUDAARCHS" "${kept}")
@@ -130,4 +132,18 @@ function(_cukeel_code_for_gpu out gpu entries)
       set(${out} PTX PARENT_SCOPE)
     endif()
   endforeach()
+endfunction()
+
+# Checks the architectures in flags such as -gencode arch=compute_70,code=sm_70.
+function(_cukeel_check_architecture_flags owner toolkit origin flags)
+  string(
+    REGEX MATCHALL "(arch|architecture|code)[= ][[\"]?(sm|compute)_[0-9]+[af]?"
+    words
+    "${flags}"
+  )
+  string(REGEX MATCHALL "[0-9]+[af]?" entries "${words}")
+  list(REMOVE_DUPLICATES entries)
+  if(entries)
+    _cukeel_check_architectures(${owner} ${toolkit} "${origin}" "${entries}")
+  endif()
 endfunction()

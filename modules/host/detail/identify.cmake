@@ -58,9 +58,25 @@ function(_cukeel_query_host host path)
     dirs
     "${answer.output}"
   )
+  string(REGEX MATCHALL "\n /[^][;\n]*" dirs "${dirs}")
+  list(TRANSFORM dirs STRIP)
   string(REGEX MATCH "\nTarget: [^\n]*" target "${answer.output}")
   string(SHA1 identity "${facts}${target}")
   _cukeel_set(${host} major ${major} identity ${identity} search_dirs "${dirs}")
+endfunction()
+
+# A compiler ignores -I for these and searches them last, so CUDA headers in them do no harm.
+function(_cukeel_built_in_include_dirs out host)
+  _cukeel_get(folders ${host} search_dirs)
+  list(FILTER folders INCLUDE REGEX "^/usr(/local)?/include$")
+  set(${out} "${folders}" PARENT_SCOPE)
+endfunction()
+
+# Gives the compiler that the last -ccbin in nvcc's flags names, or the empty string.
+function(_cukeel_host_in_flags out flags)
+  string(REGEX MATCH "^.* (-ccbin|--compiler-bindir)[= ]+(\"[^\"]+\"|[^ ]+)" _ " ${flags}")
+  _cukeel_unwrap(program "${CMAKE_MATCH_2}")
+  set(${out} "${program}" PARENT_SCOPE)
 endfunction()
 
 # Gives the C++ compiler that CMake has, or would find. CXX may hold a launcher or flags, too.
@@ -133,8 +149,7 @@ function(_cukeel_any_working_host out)
     endif()
   endforeach()
   _cukeel_installed_hosts(hosts)
-  set(host "")
-  list(POP_FRONT hosts host)
+  _cukeel_take_field(host hosts ";")
   set(${out} "${host}" PARENT_SCOPE)
 endfunction()
 

@@ -18,7 +18,7 @@ function(
   _cukeel_load(toolkit host)
   _cukeel_paths_for_build(paths ${toolkit})
   _cukeel_work_dir(work)
-  _cukeel_write_guard("${work}/probe/guard.sh" ${toolkit} ${host} "")
+  _cukeel_write_guard("${work}/probe/guard.sh" ${toolkit} ${host})
   set(guard /bin/sh "${work}/probe/guard.sh")
   set(program "${work}/probe/probe")
   separate_arguments(flags UNIX_COMMAND "${flags}")

@@ -1,7 +1,7 @@
 # cuDNN and NCCL, which may live outside the toolkit and must be built for its major version.
 include_guard(GLOBAL)
 
-_cukeel_define_struct(add_on name library include_dir)
+_cukeel_define_struct(add_on name prefix library include_dir)
 
 # Gives the prefixes to search, each of which may have include/ and lib/.
 function(_cukeel_add_on_prefixes out toolkit name)
@@ -63,6 +63,12 @@ function(_cukeel_find_add_on candidate name component any_host)
   _cukeel_load(toolkit component)
   string(REGEX MATCH "^[0-9]+" wanted ${toolkit.release})
   _cukeel_add_on_prefixes(prefixes ${toolkit} ${component.library})
+  # A build folder keeps its copy, unless a CMake variable names another.
+  string(TOUPPER ${component.library} upper)
+  _cukeel_recall_choice(kept)
+  if(NOT ${upper}_ROOT AND ";${kept.add_on_prefixes}" MATCHES ";${name}=([^;]*)")
+    list(PREPEND prefixes "${CMAKE_MATCH_1}")
+  endif()
 
   set(unsuited "")
   foreach(prefix IN LISTS prefixes)
@@ -93,7 +99,10 @@ function(_cukeel_find_add_on candidate name component any_host)
       endif()
       continue()
     endif()
-    _cukeel_new(add_on add_on name ${name} library "${library}" include_dir "${include_dir}")
+    _cukeel_new(
+      add_on add_on
+      name ${name} prefix "${prefix}" library "${library}" include_dir "${include_dir}"
+    )
     _cukeel_append(${candidate} libraries ${add_on})
     return()
   endforeach()
@@ -107,7 +116,6 @@ function(_cukeel_find_add_on candidate name component any_host)
   if(NOT unsuited STREQUAL "")
     set(id mixed-toolkits)
   endif()
-  string(TOUPPER ${component.library} upper)
   _cukeel_add_finding(
     ${candidate} error ${id}
     "No ${name} for CUDA ${toolkit.release} was found.${unsuited}"

@@ -1,5 +1,19 @@
-# Walking a project's directories and targets once all of them exist.
+# Reading a project's directories and targets.
 include_guard(GLOBAL)
+
+# Gives the empty string for a property that is not set. get_property would unset the variable,
+# and so uncover any cache entry of the same name.
+function(_cukeel_target_property _out _target _property)
+  get_property(_value TARGET ${_target} PROPERTY ${_property})
+  set(${_out} "${_value}" PARENT_SCOPE)
+endfunction()
+
+# Gives a variable as the directory of a target left it.
+function(_cukeel_target_variable _out _target _variable)
+  get_property(_directory TARGET ${_target} PROPERTY SOURCE_DIR)
+  get_directory_property(_value DIRECTORY "${_directory}" DEFINITION ${_variable})
+  set(${_out} "${_value}" PARENT_SCOPE)
+endfunction()
 
 function(_cukeel_all_directories out directory)
   set(directories "${directory}")
@@ -16,7 +30,7 @@ endfunction()
 function(_cukeel_target_items out target)
   set(items "")
   foreach(property IN LISTS ARGN)
-    get_property(value TARGET ${target} PROPERTY ${property})
+    _cukeel_target_property(value ${target} ${property})
     list(APPEND items ${value})
   endforeach()
   set(transparent "BUILD_INTERFACE|BUILD_LOCAL_INTERFACE|LINK_ONLY|HOST_LINK|1")
@@ -35,9 +49,19 @@ function(_cukeel_target_items out target)
 endfunction()
 
 function(_cukeel_has_cuda_sources out target)
-  get_property(sources TARGET ${target} PROPERTY SOURCES)
-  set(${out} FALSE PARENT_SCOPE)
+  _cukeel_target_property(sources ${target} SOURCES)
+  set(${out} TRUE PARENT_SCOPE)
   if(sources MATCHES "\\.cu(;|>|$)")
-    set(${out} TRUE PARENT_SCOPE)
+    return()
   endif()
+  _cukeel_target_property(directory ${target} SOURCE_DIR)
+  list(FILTER sources EXCLUDE REGEX "[<>]")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${directory}")
+    get_property(_language SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY LANGUAGE)
+    if(_language STREQUAL "CUDA")
+      return()
+    endif()
+  endforeach()
+  set(${out} FALSE PARENT_SCOPE)
 endfunction()
