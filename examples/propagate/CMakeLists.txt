@@ -5,11 +5,11 @@ find_package(cukeel REQUIRED)
 cukeel_enable_cuda()
 
 add_executable(
-    propagate
-    edge_list.cpp
-    main.cpp
-    matrix_market.cpp
-    random_walk.cpp
-    text_file.cpp
+  propagate
+  edge_list.cpp
+  main.cpp
+  matrix_market.cpp
+  random_walk.cpp
+  text_file.cpp
 )
 target_link_libraries(propagate PRIVATE cukeel::spmm)

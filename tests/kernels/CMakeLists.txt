@@ -9,28 +9,25 @@ target_link_libraries(bridge PRIVATE cukeel::neuron cukeel::shift cukeel::spmm)
 cukeel_add_library(foreign_kernel OBJECT SOURCES foreign/launch.cu)
 set_target_properties(foreign_kernel PROPERTIES CUDA_ARCHITECTURES 75-real)
 target_include_directories(
-    foreign_kernel
-    PRIVATE
-        bridge
-        "${PROJECT_SOURCE_DIR}/kernels"
-        "${PROJECT_SOURCE_DIR}/kernels/core/include"
+  foreign_kernel
+  PRIVATE bridge "${PROJECT_SOURCE_DIR}/kernels" "${PROJECT_SOURCE_DIR}/kernels/core/include"
 )
 target_link_libraries(bridge PRIVATE foreign_kernel)
 
 function(add_kernel_tests name markers)
-    add_test(
-        NAME kernels.${name}
-        COMMAND
-            "${PROJECT_SOURCE_DIR}/tests/python" -m pytest -q -m "${markers}"
-            "${CMAKE_CURRENT_SOURCE_DIR}"
-    )
-    set_tests_properties(
-        kernels.${name}
-        PROPERTIES
-            ENVIRONMENT "CUKEEL_BRIDGE=$<TARGET_FILE:bridge>"
-            LABELS "kernels;${ARGN}"
-            SKIP_RETURN_CODE 77
-    )
+  add_test(
+    NAME kernels.${name}
+    COMMAND
+      "${PROJECT_SOURCE_DIR}/tests/python" -m pytest -q -m "${markers}"
+      "${CMAKE_CURRENT_SOURCE_DIR}"
+  )
+  set_tests_properties(
+    kernels.${name}
+    PROPERTIES
+      ENVIRONMENT "CUKEEL_BRIDGE=$<TARGET_FILE:bridge>"
+      LABELS "kernels;${ARGN}"
+      SKIP_RETURN_CODE 77
+  )
 endfunction()
 
 add_kernel_tests(cpu "not gpu and not slow")
