@@ -122,7 +122,8 @@ void run_spmm(Executor executor) {
   Array<float> x(executor, input);
   Array<float> y(executor, unwritten(nodes * features));
   Array<std::byte> workspace(
-      executor, std::vector<std::byte>(cukeel::spmm_forward_workspace_bytes<float>(plan, features)));
+      executor,
+      std::vector<std::byte>(cukeel::spmm_forward_workspace_bytes<float>(plan, features)));
   const cukeel::SpmmInputs<float> inputs{features, values.span(), x.span()};
   check_and_time(
       "spmm    20,000 nodes of degree 16, 128 features", executor,

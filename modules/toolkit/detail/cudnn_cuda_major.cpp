@@ -5,6 +5,7 @@
 #include <cstdio>
 
 int main(int argc, char** argv) {
+  // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): loading it is the purpose.
   void* library = argc == 2 ? dlopen(argv[1], RTLD_LAZY) : nullptr;
   void* function = library != nullptr ? dlsym(library, "cudnnGetCudartVersion") : nullptr;
   if (function == nullptr) return 1;
