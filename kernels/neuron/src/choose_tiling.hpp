@@ -26,7 +26,10 @@ inline Tiling choose_tiling(std::int64_t rows, std::int64_t steps, int inputs, i
   while (tiling.shared_bytes(inputs, outputs) > shared_limit) {
     if (tiling.steps > many_rows.steps) {
       tiling.steps /= 2;
+    } else if (tiling.stages > 1) {
+      --tiling.stages;
     } else {
+      // Last, because a warp with idle lanes makes the heavier neurons wait for arithmetic.
       tiling.rows /= 2;
     }
   }
