@@ -50,7 +50,7 @@ Status run_on_gpu(const ArgumentCheck& call, const Pass& pass, bool rows_aligned
   // The fewer threads a multiprocessor has, the further ahead each must load.
   using Narrow = InterleavedColumns<T, 1, Pass::is_backward ? 16 : 32>;
   using Middling = InterleavedColumns<T, 4, 4>;
-  using Wide = PackedColumns<T, Pass::is_backward ? 2 : 1>;
+  using Wide = PackedColumns<T, Pass::is_backward ? 4 : 1>;
   constexpr int most_narrow_threads = 448;
   constexpr int least_wide_threads = 896;
 
