@@ -26,15 +26,18 @@ HOSTS = {
     "Clang 21, libstdc++ 16": lambda _: zoo.clang(21, 16),
 }
 
-# These are independent of cukeel's probe: they use other headers, and nvcc links them.
+# These are independent of cukeel's probe: they are other programs, and nvcc links them.
 SOURCE = """
 #include <cuda_fp16.h>
+#include <chrono>
 #include <cmath>
 #include <cstdio>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <string>
 #include <tuple>
+#include <vector>
 __global__ void kernel(float* x) { *x = sinf(*x); }
 int main() { std::printf("%ld", static_cast<long>(__cplusplus)); }
 """
