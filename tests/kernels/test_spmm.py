@@ -22,7 +22,15 @@ def rng():
 
 def graph(rng, relations=0):
     """Has empty, whole, split and heavily split rows, and likewise columns."""
-    return random_coo(rng, 1500, 1300, 9000, relations)
+    coo = random_coo(rng, 1500, 1300, 9000, relations)
+    # A heavy row has more than 1,024 distinct entries, which chance does not give.
+    full = {
+        "row_indices": np.concatenate([np.full(1100, 7), np.arange(1100)]),
+        "column_indices": np.concatenate([np.arange(1100), np.full(1100, 11)]),
+    }
+    if relations:
+        full["relation_indices"] = rng.integers(relations, size=len(full["row_indices"]))
+    return coo | {name: np.concatenate([coo[name], more]) for name, more in full.items()}
 
 
 def all_results(plan, inputs):

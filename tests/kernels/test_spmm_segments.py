@@ -40,6 +40,13 @@ def test_extreme_segments(device, degrees, caller, index_type):
     check(caller, device, np.array(degrees, index_type), 4)
 
 
+@pytest.mark.parametrize("features", [1, 4])
+def test_an_exact_sum_gives_an_exact_mean(device, features):
+    degrees = np.array([*range(1, 700, 3), 194, 700_000, 2_200_000])
+    ones = np.ones((degrees.sum(), features), np.float32)
+    assert (Plan(device, {"rows": len(ones), "degrees": degrees}).mean(ones) == 1).all()
+
+
 @pytest.mark.parametrize(("x_stride", "y_stride"), [(12, 16), (9, 8), (8, 11)])
 def test_strides_leave_the_gaps_alone(device, x_stride, y_stride):
     rng, features = np.random.default_rng(3), 8

@@ -65,7 +65,11 @@ __global__ void __launch_bounds__(block_threads, 8) merge_slots_kernel(const Red
       reduce_into(pass.rule.reduce, totals, team_totals[team][lane_in_team()]);
     }
   }
-  if (active) store_streaming(pass.output[split.row] + feature, totals);
+  if (!active) return;
+  if (pass.mean_offsets != nullptr) {
+    totals = divided(totals, degree_of(split.row, pass.mean_offsets));
+  }
+  store_streaming(pass.output[split.row] + feature, totals);
 }
 
 }  // namespace cukeel::detail

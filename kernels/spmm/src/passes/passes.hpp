@@ -29,9 +29,13 @@ struct Rows {
   }
 };
 
-/// The number of rows in a piece's segment.
+/// The number of rows in a segment.
+CUKEEL_HOST_DEVICE std::int32_t degree_of(std::int32_t segment, const std::int32_t* offsets) {
+  return offsets[segment + 1] - offsets[segment];
+}
+
 CUKEEL_HOST_DEVICE std::int32_t degree_of(const Piece& piece, const std::int32_t* offsets) {
-  return piece.slot == no_slot ? piece.length : offsets[piece.row + 1] - offsets[piece.row];
+  return piece.slot == no_slot ? piece.length : degree_of(piece.row, offsets);
 }
 
 /// output[row] = the reduction of a term over the row's entries. The dense arrays are named as in
@@ -50,7 +54,8 @@ struct ReduceRows {
   Rows<const T> second;
   Rows<const T> result;
   Rows<const T> own;
-  const std::int32_t* mean_offsets = nullptr;  ///< If set, sums are divided by their row's length.
+  /// If set, a row's sum is divided by its length: once it is whole, so that it is rounded once.
+  const std::int32_t* mean_offsets = nullptr;
   Rows<T> slots;
   Rows<T> output;
 

@@ -27,6 +27,11 @@ struct EntryRows {
   }
 };
 
+template <typename T>
+void divide(T* totals, std::int32_t features, std::int32_t degree) {
+  for (std::int32_t at = 0; at < features; ++at) totals[at] /= static_cast<T>(degree);
+}
+
 template <typename Term, typename T>
 void reduce_piece(const ReduceRows<T>& pass, const Piece& piece, T* __restrict__ totals) {
   std::fill_n(totals, pass.features, identity<T>(pass.rule.reduce));
@@ -42,9 +47,8 @@ void reduce_piece(const ReduceRows<T>& pass, const Piece& piece, T* __restrict__
       totals[feature] = Term::accumulate(pass.rule, totals[feature], rows.at(feature));
     }
   }
-  if (pass.mean_offsets != nullptr && piece.length > 0) {
-    const auto degree = static_cast<T>(degree_of(piece, pass.mean_offsets));
-    for (std::int32_t feature = 0; feature < pass.features; ++feature) totals[feature] /= degree;
+  if (pass.mean_offsets != nullptr && piece.slot == no_slot && piece.length > 0) {
+    divide(totals, pass.features, piece.length);
   }
 }
 
@@ -60,6 +64,9 @@ void merge_rows(const ReduceRows<T>& pass, const SplitRow* rows, std::int32_t co
       for (std::int32_t feature = 0; feature < pass.features; ++feature) {
         totals[feature] = reduced(pass.rule.reduce, totals[feature], slot[feature]);
       }
+    }
+    if (pass.mean_offsets != nullptr) {
+      divide(totals, pass.features, degree_of(split.row, pass.mean_offsets));
     }
   });
 }

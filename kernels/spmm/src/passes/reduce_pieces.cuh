@@ -122,8 +122,8 @@ __global__ void __launch_bounds__(block_threads, reducing_blocks<Term, T>)
     const Piece piece{0, from_lane(kept.length, round), from_lane(kept.row, round),
                       from_lane(kept.slot, round)};
     if (piece.row == no_row || feature != tiling.feature()) continue;
-    if (std::is_same_v<Term, SumOfRows> && pass.mean_offsets != nullptr) {
-      totals = divided(totals, max(degree_of(piece, pass.mean_offsets), 1));
+    if (std::is_same_v<Term, SumOfRows> && pass.mean_offsets != nullptr && piece.slot == no_slot) {
+      totals = divided(totals, max(piece.length, 1));
     }
     store_streaming(pass.destination(piece) + feature, totals);
   }
