@@ -32,13 +32,20 @@ std::optional<std::size_t> find_column(const TextFile& file,
   return std::nullopt;
 }
 
+std::optional<std::size_t> find_weight_column(const TextFile& file) {
+  return find_column(file, {"weight", "weights", "value", "w"});
+}
+
 /// Reads the current line, which is the header or else the first edge.
 Columns choose_columns(const TextFile& file) {
   const std::size_t count = file.fields().size();
   const auto source = find_column(file, {"source", "src", "from"});
   const auto target = find_column(file, {"target", "dst", "dest", "destination", "to"});
+  const auto weight = find_weight_column(file);
+  if (weight && *weight < 2 && !(source && target)) {
+    file.fail("the weight comes before a node, so name the other columns source and target");
+  }
   if (source && target) {
-    const auto weight = find_column(file, {"weight", "weights", "value", "w"});
     if (weight || count == 2) return {count, *source, *target, weight};
     if (count == 3 && *source + *target == 1) return {count, *source, *target, 2};
     std::fputs("propagate: no column is named weight, so every edge weighs 1\n", stderr);
@@ -55,7 +62,13 @@ Columns choose_columns(const TextFile& file) {
 Graph read_edge_list(TextFile& file) {
   if (!file.next_line()) file.fail("the file has no edges");
   const Columns columns = choose_columns(file);
-  if (is_header(file) && !file.next_line()) file.fail("the file has a header but no edges");
+  if (is_header(file)) {
+    if (columns.weight && !find_weight_column(file)) {
+      const std::string name(file.fields()[*columns.weight]);
+      std::printf("The weights are in the column '%s'.\n", name.c_str());
+    }
+    if (!file.next_line()) file.fail("the file has a header but no edges");
+  }
 
   Graph graph;
   std::unordered_map<std::int64_t, std::int32_t> node_of_label;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "text_file.hpp"
@@ -11,6 +12,7 @@ struct Graph {
   std::vector<std::int32_t> sources;
   std::vector<std::int32_t> targets;
   std::vector<double> weights;
+  bool is_mirrored = false;
 
   void add_edge(std::int32_t source, std::int32_t target, double weight) {
     sources.push_back(source);
@@ -18,8 +20,9 @@ struct Graph {
     weights.push_back(weight);
   }
 
-  /// Adds the reverse of every edge that is not a loop.
+  /// Adds the reverse of every edge that is not a loop, once.
   void mirror() {
+    if (std::exchange(is_mirrored, true)) return;
     const std::size_t edges = weights.size();
     for (std::size_t edge = 0; edge < edges; ++edge) {
       if (sources[edge] != targets[edge]) add_edge(targets[edge], sources[edge], weights[edge]);

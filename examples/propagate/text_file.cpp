@@ -38,6 +38,17 @@ std::string_view trimmed(std::string_view text, std::string_view padding = blank
   return text.substr(first, text.find_last_not_of(padding) - first + 1);
 }
 
+/// The line with its quoted text blotted out, for searches that must not look inside it.
+std::string unquoted(std::string_view line) {
+  std::string plain(line);
+  for (std::size_t open = plain.find('"'); open != none; open = plain.find('"', open)) {
+    const std::size_t close = plain.find('"', open + 1);
+    if (close == none) break;
+    plain.replace(open, close + 1 - open, close + 1 - open, '_');
+  }
+  return plain;
+}
+
 /// 5% must not pass for 5, nor a line that starts with a spreadsheet's error for a comment.
 std::string_view without_comment(std::string_view line) {
   constexpr std::array<std::string_view, 7> errors{"#N/A",   "#REF!", "#VALUE!", "#DIV/0!",
@@ -58,7 +69,7 @@ std::string_view without_comment(std::string_view line) {
 /// Whatever follows the first field separates them all. Thus "1;2;0,5" has three fields, and its
 /// decimal comma is an error, not a fourth.
 std::string_view separators_of(std::string_view line) {
-  const std::size_t mark = line.find_first_of(",;|\t");
+  const std::size_t mark = unquoted(line).find_first_of(",;|\t");
   if (mark == none) return blanks;
   const std::string_view lead = trimmed(line.substr(0, mark));
   const bool is_numbers = lead.find_first_not_of("0123456789.eE+- ") == none;
@@ -69,13 +80,23 @@ std::string_view separators_of(std::string_view line) {
 void split(std::string_view line, std::string_view separators,
            std::vector<std::string_view>& fields) {
   fields.clear();
+  const std::string plain = unquoted(line);
   for (std::size_t begin = 0; begin <= line.size();) {
-    const std::size_t end = std::min(line.find_first_of(separators, begin), line.size());
+    const std::size_t end = std::min(plain.find_first_of(separators, begin), line.size());
     const std::string_view field = trimmed(line.substr(begin, end - begin), " \t\"");
     if (!field.empty() || separators != blanks) fields.push_back(field);
     begin = end + 1;
   }
   while (!fields.empty() && fields.back().empty()) fields.pop_back();
+}
+
+/// NetworkX ends each line with the edge's attributes, as in {} or {'weight': 2.5}.
+std::string_view weight_among(std::string_view attributes) {
+  constexpr std::string_view key = "'weight':";
+  const std::size_t at = attributes.find(key);
+  if (at == none) return "1";
+  const std::string_view rest = attributes.substr(at + key.size());
+  return trimmed(rest.substr(0, rest.find_first_of(",}")));
 }
 
 std::optional<double> parse_real(std::string_view field) {
@@ -125,9 +146,19 @@ std::string_view TextFile::take_line() {
 bool TextFile::next_line() {
   fields_.clear();
   while (fields_.empty() && position_ < text_.size()) {
-    const std::string_view line = without_comment(take_line());
-    split(line, separators_of(line), fields_);
+    std::string_view line = take_line();
+    line = line.substr(0, without_comment(unquoted(line)).size());
     line_ = lines_taken_;
+    if (const std::size_t brace = line.find(" {"); brace != none && trimmed(line).back() == '}') {
+      split(line.substr(0, brace), blanks, fields_);
+      fields_.push_back(weight_among(line.substr(brace)));
+      continue;
+    }
+    // Under a header with tabs, a cell may be empty or hold blanks.
+    const std::string_view separators = has_tab_header_ ? "\t" : separators_of(line);
+    split(line, separators, fields_);
+    if (!fields_.empty() && !has_fields_) has_tab_header_ = separators == "\t" && !is_number(0);
+    has_fields_ |= !fields_.empty();
   }
   return !fields_.empty();
 }

@@ -40,6 +40,8 @@ class TextFile {
   std::size_t position_ = 0;
   std::int64_t lines_taken_ = 0;
   std::int64_t line_ = 1;
+  bool has_fields_ = false;  ///< Whether any line so far had some.
+  bool has_tab_header_ = false;
   std::vector<std::string_view> fields_;
 };
 

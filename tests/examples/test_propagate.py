@@ -77,6 +77,9 @@ def walks(done):
         "\ufeff# Nodes: 4\n% Edges: 6\n// note\n" + lines("{} {} {}\n"),
         "Node A,Node B,Link strength\n" + lines("{},{},{}\n"),
         "from,to,cost\n" + lines("{},{},{}\n"),
+        "source\ttarget\tnote\tlabel\tweight\n" + lines("{}\t{}\t\tworks with\t{}\n"),
+        "source,target,label,weight,note\n" + lines('{},{},"C# dev, 7",{},\n'),
+        lines("{} {} {{'colour': 'red', 'weight': {}}}\n"),
         ",Weight,Target,Source,Label\n" + lines("7,{2},{1},{0},x\n"),
         f"{BANNER} real general\n%\n\n4 4 6\n" + lines("{} {} {}\n"),
         "\ufeff%matrixmarket MATRIX Coordinate Real General\r\n4\t4\t6\r\n"
@@ -91,6 +94,7 @@ def test_spellings_of_one_graph(propagate, content):
     ("content", "edges"),
     [
         (lines("{} {}\n"), unweighted(EDGES)),
+        (lines("{} {} {{}}\n"), unweighted(EDGES)),
         (f"0 {2**63 - 1}\n{2**63 - 2} 0\n", [(0, 2**63 - 1, 1), (2**63 - 2, 0, 1)]),
         (f"{BANNER} pattern general\n4 4 6\n" + lines("{} {}\n"), unweighted(EDGES)),
         (f"{BANNER} real symmetric\n4 4 4\n" + lines("{} {} {}\n", LOWER), mirrored(LOWER)),
@@ -195,3 +199,15 @@ def test_bad_command(arguments, status, message):
     done = run(*arguments)
     assert done.returncode == status
     assert message in done.stderr
+
+
+def test_a_symmetric_matrix_is_not_mirrored_twice(propagate):
+    content = f"{BANNER} real symmetric\n4 4 4\n" + lines("{} {} {}\n", LOWER)
+    assert walks(propagate(content, "--undirected")) == [expected_walk(mirrored(LOWER))]
+
+
+def test_no_column_is_taken_for_the_weight_in_silence(propagate):
+    assert "column 'timestamp'" in propagate("source,target,timestamp\n1,2,100\n").stdout
+    assert "line 1: the weight comes before a node" in propagate("weight,u,v\n3,1,2\n").stderr
+    empty_cell = "source\ttarget\tweight\tyear\n1\t2\t\t2020\n"
+    assert "line 2: the weight is missing" in propagate(empty_cell).stderr
