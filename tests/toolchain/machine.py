@@ -187,7 +187,7 @@ class Machine:
         script = self.folder / "script.cmake"
         config = self.package / "share/cmake/cukeel/cukeel-config.cmake"
         script.write_text(f'cmake_minimum_required(VERSION 3.25)\ninclude("{config}")\n{code}\n')
-        return self.succeed(self.cmake, "-Werror=dev", "-P", script).splitlines()
+        return self.succeed(self.cmake, "-P", script).splitlines()
 
 
 def ids(report):

@@ -81,16 +81,25 @@ function(_cukeel_import_toolkit out record)
   return(PROPAGATE ${out} ${names})
 endfunction()
 
-# Older FindCUDAToolkit modules know neither include/cccl nor every layout's second folder.
+# FindCUDAToolkit may miss include/cccl or a layout's second folder, or guess one that is not there.
 function(_cukeel_complete_include_dirs toolkit)
-  _cukeel_get(folders ${toolkit} include_dirs)
-  list(POP_FRONT folders)
+  _cukeel_get(more ${toolkit} include_dirs)
+  list(POP_FRONT more)
+  list(FILTER ARGN EXCLUDE REGEX "_deps$")
   foreach(target IN LISTS ARGN)
-    foreach(folder IN LISTS folders)
-      if(IS_DIRECTORY "${folder}" AND NOT target MATCHES "_deps$")
-        target_include_directories(${target} SYSTEM INTERFACE "${folder}")
+    _cukeel_target_property(found ${target} INTERFACE_INCLUDE_DIRECTORIES)
+    set(folders "")
+    foreach(folder IN LISTS found more)
+      if(IS_DIRECTORY "${folder}")
+        list(APPEND folders "${folder}")
       endif()
     endforeach()
+    set_target_properties(
+      ${target}
+      PROPERTIES
+        INTERFACE_INCLUDE_DIRECTORIES "${folders}"
+        INTERFACE_SYSTEM_INCLUDE_DIRECTORIES "${folders}"
+    )
   endforeach()
 endfunction()
 
