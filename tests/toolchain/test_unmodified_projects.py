@@ -116,4 +116,4 @@ def test_the_hook_serves_findcuda(with_cuda):
     with_cuda.write_project(
         "find_package(CUDA REQUIRED)\ncuda_add_executable(app main.cpp device.cu)"
     )
-    with_cuda.builds("12.4", hook(with_cuda), "-DCMAKE_POLICY_DEFAULT_CMP0146=OLD")
+    with_cuda.builds("12.4", hook(with_cuda), "-Wno-error=dev")
