@@ -2,15 +2,17 @@ import sys
 
 import pytest
 import zoo
-from user import PIP, REPO, run
+from user import PIP, git_repository, run
 
 
 @pytest.fixture(scope="session")
 def wheel(tmp_path_factory):
     """cukeel's wheel, made from its source distribution on a machine where nothing compiles."""
     folder = tmp_path_factory.mktemp("wheels")
+    # In the checkout itself, scikit-build-core would walk through all of .tools.
+    source = git_repository(tmp_path_factory.mktemp("source") / "cukeel")
     broken = {"CC": "false", "CXX": "false", "CUDACXX": "false", "CMAKE_TOOLCHAIN_FILE": "/gone"}
-    run(sys.executable, "-m", "build", "--no-isolation", "-o", folder, REPO, cwd=folder, **broken)
+    run(sys.executable, "-m", "build", "--no-isolation", "-o", folder, source, cwd=folder, **broken)
     return next(folder.glob("*.whl"))
 
 
