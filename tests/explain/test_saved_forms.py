@@ -93,9 +93,13 @@ FORMS = {
         re.sub(r"\b[a-z]{5,}\b", r'<span class="k">\g<0></span>', html.escape(log))
     ),
 }
+# One form for each step of the cleaning.
+QUICK = ("cr", "utf-16", "misread utf-8", "colours", "docker", "folded at 80", "json", "html")
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    "form", [f if f in QUICK else pytest.param(f, marks=pytest.mark.slow) for f in FORMS]
+)
 def test_the_cause_survives(form):
     found = {sample: ids(FORMS[form](log)) for sample, log in SAMPLES.items()}
     assert {sample: got for sample, got in found.items() if got != expected(sample)} == {}

@@ -1,4 +1,4 @@
-"""CMake blocks are configured, and in the full run built, in a project with the files they name."""
+"""CMake blocks are built in a project with the files they name."""
 
 import re
 import shutil
@@ -12,9 +12,6 @@ from zoo import REPO
 START = "cmake_minimum_required(VERSION 3.25)\nproject(app LANGUAGES CXX)\n"
 LOAD = "find_package(cukeel REQUIRED)\n"
 ENABLE = f"{START}{LOAD}cukeel_enable_cuda()\n"
-stages = pytest.mark.parametrize(
-    "build", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["configure", "build"]
-)
 
 
 def write(machine, text):
@@ -27,46 +24,49 @@ def write(machine, text):
             path.write_text(f"{'__global__ ' * (extension == 'cu')}void {path.stem}_() {{}}\n")
 
 
-def make(machine, text, build):
+def make(machine, text):
     write(machine, text)
     machine.configure()
-    if build:
-        machine.build()
+    machine.build()
 
 
-@stages
 @runs("README.md", "cukeel_enable_cuda()")
-def test_the_first_project(reader, snippet, build):
-    make(reader, snippet, build)
-    if build:
-        reader.succeed(reader.tree / "app")
+def test_the_first_project_configures(reader, snippet):
+    write(reader, snippet)
+    reader.configure()
+
+
+@pytest.mark.slow
+@runs("README.md", "cukeel_enable_cuda()")
+def test_the_first_project_runs(reader, snippet):
+    make(reader, snippet)
+    reader.succeed(reader.tree / "app")
 
 
 @pytest.mark.slow
 @runs("docs/find-cuda.md", "cukeel_enable_cuda(")
 def test_a_project_that_has_left_find_cuda(reader, snippet):
-    make(reader, snippet, build=True)
+    make(reader, snippet)
 
 
-@stages
+@pytest.mark.slow
 @runs("docs/commands.md", "wgmma.cu", "install(EXPORT")
-def test_a_library_that_is_exported_with_the_kernels(reader, snippets, build):
-    make(reader, ENABLE + "".join(snippets), build)
-    if build:
-        reader.succeed(reader.cmake, "--install", reader.tree, "--prefix", "prefix")
-        exported = next(reader.folder.glob("prefix/**/my_targets.cmake")).read_text()
-        assert "my::ops" in exported
+def test_a_library_that_is_exported_with_the_kernels(reader, snippets):
+    make(reader, ENABLE + "".join(snippets))
+    reader.succeed(reader.cmake, "--install", reader.tree, "--prefix", "prefix")
+    exported = next(reader.folder.glob("prefix/**/my_targets.cmake")).read_text()
+    assert "my::ops" in exported
 
 
-@stages
+@pytest.mark.slow
 @runs("docs/checks.md", "cukeel_check_headers(ops)")
-def test_checks(reader, snippet, build):
-    make(reader, ENABLE + snippet, build)
+def test_checks(reader, snippet):
+    make(reader, ENABLE + snippet)
 
 
-@stages
+@pytest.mark.slow
 @runs("docs/runtime.md", "cukeel_embed_kernels(app", "module.load(")
-def test_an_embedded_kernel_and_its_launch(reader, snippets, build):
+def test_an_embedded_kernel_and_its_launch(reader, snippets):
     project, launch = snippets
     for name in ("lif.cu", "lif_parameters.hpp"):
         shutil.copy(REPO / "examples/nvrtc_lif" / name, reader.source)
@@ -78,15 +78,14 @@ def test_an_embedded_kernel_and_its_launch(reader, snippets, build):
     """
     headers = '#include <cuda_runtime_api.h>\n#include "lif_parameters.hpp"\n'
     (reader.source / "main.cpp").write_text(program(headers + launch, before=names))
-    make(reader, START + LOAD + project, build)
+    make(reader, START + LOAD + project)
 
 
-@stages
+@pytest.mark.slow
 @runs("docs/torch-extensions.md", "cukeel_add_torch_extension(my_ops")
-def test_a_torch_extension(with_torch, snippet, build):
-    make(with_torch, START + snippet, build)
-    if build:
-        assert list(with_torch.tree.glob("my_ops.*.so"))
+def test_a_torch_extension(with_torch, snippet):
+    make(with_torch, START + snippet)
+    assert list(with_torch.tree.glob("my_ops.*.so"))
 
 
 @pytest.mark.slow

@@ -10,7 +10,13 @@ from torch.fx.experimental.proxy_tensor import make_fx
 from torch.testing import assert_close
 from torch.utils._python_dispatch import TorchDispatchMode
 
-each_operator = pytest.mark.parametrize("stem", cases.SAMPLES)
+# Tracing takes a second for each operator on the CPU, so the quick run has one of each family.
+QUICK = ("plif_decay_hard_detach_atan_t37", "delay_t37", "spmm_add_mul_rand")
+ON_CPU = [
+    pytest.param(stem, "cpu", marks=() if stem in QUICK else pytest.mark.slow)
+    for stem in cases.SAMPLES
+]
+ON_GPU = [pytest.param(stem, "cuda", marks=pytest.mark.gpu) for stem in cases.SAMPLES]
 
 
 @pytest.fixture(autouse=True)
@@ -45,7 +51,7 @@ def test_samples_reach_every_operator():
     assert reached == {n for n in torch._C._dispatch_get_all_op_names() if n.startswith("cukeel::")}
 
 
-@each_operator
+@pytest.mark.parametrize(("stem", "device"), ON_CPU + ON_GPU)
 def test_opcheck(stem, device):
     for operator, arguments in recorded_calls(stem, device):
         if operator.name().endswith("_backward"):
@@ -59,12 +65,12 @@ def check_compiled(stem, device, **options):
     case.check(runners.to_numpy(runners.autograd(runners.tensors(case, device), compiled)))
 
 
-@each_operator
-def test_traces_whole(stem):
-    check_compiled(stem, "cpu", backend="aot_eager", dynamic=True)
+@pytest.mark.parametrize(("stem", "device"), ON_CPU)
+def test_traces_whole(stem, device):
+    check_compiled(stem, device, backend="aot_eager", dynamic=True)
 
 
-@each_operator
+@pytest.mark.parametrize("stem", cases.SAMPLES)
 @pytest.mark.parametrize(
     "device",
     [pytest.param("cpu", marks=pytest.mark.slow), pytest.param("cuda", marks=pytest.mark.gpu)],
