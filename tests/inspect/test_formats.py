@@ -59,6 +59,23 @@ def test_a_wheel_for_windows_is_not_taken_to_lack_device_code(shop, samples):
     assert code(shop.inspect(shop.wheel(windows | {"ops/ops.so": samples / "liba.so"}))) == CODE
 
 
+def test_a_malformed_member_of_a_wheel_is_named_and_left_out(shop, samples):
+    malformed = {
+        "ops/a;[.ptx": shop.write("template.ptx", ".version 8.0\n.target {target}\n"),
+        "ops/cut.so": shop.write("cut.so", (samples / "liba.so").read_bytes()[:999]),
+    }
+    wheel = shop.wheel(malformed | {"ops/liba.so": samples / "liba.so"})
+    report = shop.inspect(wheel)
+    assert code(report) == CODE
+    warnings = [finding for finding in report["findings"] if finding["severity"] != "note"]
+    for member, finding in zip(malformed, warnings, strict=True):
+        assert (finding["id"], finding["severity"]) == ("unreadable-file", "warning")
+        assert f"{member}, that is truncated or damaged" in finding["evidence"]
+    assert "ops/cut.so" in shop.text(wheel)
+
+    assert "ops/a;[.ptx" in shop.refusal(shop.wheel(malformed | {"ops/sh": "/bin/sh"}))
+
+
 def test_ptx_as_an_editor_saves_it(shop, samples):
     text = "/* { é */\n" + (samples / "a.ptx").read_text() + "\0"
     report = shop.inspect(shop.write("saved.ptx", "\ufeff" + text.replace("\n", "\r\n")))

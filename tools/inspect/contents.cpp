@@ -37,13 +37,17 @@ bool is_bitcode(std::string_view content) { return starts_with(content, "BC\xc0\
                    "cubin, a fatbin or PTX");
 }
 
+std::string about_member(const std::string& member, const Unreadable& error) {
+  return "has a member, " + member + ", that " + error.what();
+}
+
 /// Runs `read`, and names `member` in its complaint.
 template <typename Read>
 void within(const std::string& member, const Read& read) {
   try {
     read();
   } catch (const Unreadable& error) {
-    throw Unreadable("has a member, " + member + ", that " + error.what());
+    throw Unreadable(about_member(member, error));
   }
 }
 
@@ -58,6 +62,7 @@ class Reader {
     contents.images = std::move(all_.images);
     contents.parts = std::move(parts_);
     contents.loadables = std::move(loadables_);
+    contents.skipped = std::move(skipped_);
     return contents;
   }
 
@@ -75,15 +80,31 @@ class Reader {
         // A licence may fill the start of PTX.
         const bool may_be_ptx = is_ptx(start) || contains(member.name, ".ptx");
         if (Elf::is_supported(start) || is_archive(start) || is_fatbin(start) || may_be_ptx) {
-          read_binary(member.name, member.unpack());
+          read_or_skip(member.name, member.unpack());
         }
       });
+    }
+    // "No device code" would be a guess.
+    const auto is_hollow = [](const Part& part) { return part.is_hollow; };
+    if (!skipped_.empty() && std::all_of(parts_.begin(), parts_.end(), is_hollow)) {
+      throw Unreadable(skipped_.front());
     }
     if (parts_.empty() && loadables_.empty()) {
       if (has_windows_library) throw Unreadable("holds binaries for Windows, not for Linux");
       if (!has_metadata) throw Unreadable("is a zip file, but neither a wheel nor of binaries");
     }
     return has_metadata ? "wheel" : "zip file";
+  }
+
+  /// An intact wheel may ship a file that only looks like device code, such as a template of PTX.
+  void read_or_skip(const std::string& member, std::string_view content) {
+    const std::size_t loadables = loadables_.size();
+    try {
+      read_binary(member, content);
+    } catch (const Unreadable& error) {
+      loadables_.resize(loadables);
+      skipped_.push_back(about_member(member, error));
+    }
   }
 
   /// Gives the kind of file, or "" for one that is foreign.
@@ -188,6 +209,7 @@ class Reader {
   Part all_;
   std::vector<Part> parts_;
   std::vector<Loadable> loadables_;
+  std::vector<std::string> skipped_;
 };
 
 }  // namespace

@@ -22,6 +22,7 @@ struct Contents {
   std::vector<Image> images;
   std::vector<Part> parts;  // a GPU runs all of the file if it runs each of these
   std::vector<Loadable> loadables;
+  std::vector<std::string> skipped;  // of a wheel's members; each completes "The file ..."
 };
 
 /// `path` is where `content` is from. Throws Unreadable.

@@ -136,6 +136,12 @@ std::string stub_folders(const std::vector<StubFolder>& folders) {
   return list.finish();
 }
 
+std::string problems(const std::vector<std::string>& all) {
+  Json list = Json::array();
+  for (const std::string& problem : all) list.add(Json::object().text("problem", problem).finish());
+  return list.finish();
+}
+
 }  // namespace
 
 std::string report(const std::string& path, const Contents& contents, const Loading& loading) {
@@ -145,6 +151,7 @@ std::string report(const std::string& path, const Contents& contents, const Load
       .add("parts", groups(contents.parts))
       .add("libraries", libraries(loading.libraries))
       .add("stubs", stub_folders(loading.stub_folders))
+      .add("skipped", problems(contents.skipped))
       .finish();
 }
 

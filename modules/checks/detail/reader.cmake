@@ -11,6 +11,7 @@ _cukeel_define_struct(
   parts
   libraries
   stubs
+  skipped # members of a wheel that could not be read
   findings
 )
 
@@ -41,6 +42,7 @@ _cukeel_define_struct(
 )
 
 _cukeel_define_struct(binary_stubs path listed_in)
+_cukeel_define_struct(binary_skipped problem)
 
 # Gives a binary, which has an error among its findings if the file cannot be read.
 function(_cukeel_read_binary out reader file)
@@ -53,6 +55,15 @@ function(_cukeel_read_binary out reader file)
   )
   if(status STREQUAL "0")
     _cukeel_record_from_json(binary binary "${json}")
+    _cukeel_load(binary)
+    foreach(member IN LISTS binary.skipped)
+      _cukeel_load(member)
+      _cukeel_add_finding(
+        ${binary} warning unreadable-file
+        "${binary.file} ${member.problem}.\nThis report leaves that member out."
+        FIX "If the package loads that member, fetch or build the wheel again."
+      )
+    endforeach()
   else()
     set(problem "stopped the reader: ${status} ${complaint}")
     if(status STREQUAL "1")
