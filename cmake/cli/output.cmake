@@ -1,10 +1,17 @@
 # Standard output and the exit status, neither of which a CMake script has by itself.
 include_guard(GLOBAL)
 
+# The launcher prints this once CMake has ended, since CMake does not notice a write that fails.
 function(_cukeel_print text)
   _cukeel_work_dir(work)
-  file(WRITE "${work}/stdout" "${text}")
-  execute_process(COMMAND "${CMAKE_COMMAND}" -E cat "${work}/stdout")
+  file(APPEND "${work}/stdout" "${text}")
+endfunction()
+
+# For text that must come before the output of a program that the verb runs.
+function(_cukeel_print_progress text)
+  _cukeel_work_dir(work)
+  file(WRITE "${work}/progress" "${text}")
+  execute_process(COMMAND "${CMAKE_COMMAND}" -E cat "${work}/progress")
 endfunction()
 
 # Has the launcher run shell code once CMake has ended, with the command line, verb first, in "$@".

@@ -43,7 +43,7 @@ if(NOT gpus AND record.architectures_origin STREQUAL "native")
 endif()
 _cukeel_choice_text(choice ${record})
 _cukeel_findings_text(warnings ${record} warning)
-_cukeel_print("${choice}${warnings}\n")
+_cukeel_print_progress("${choice}${warnings}\n")
 
 set(generator "Unix Makefiles")
 _cukeel_which(ninja ninja)
@@ -78,7 +78,7 @@ if(failure)
   return()
 endif()
 
-_cukeel_print("Building the quick-start example in ${build}\n")
+_cukeel_print_progress("Building the quick-start example in ${build}\n")
 execute_process(
   COMMAND
     "${CMAKE_COMMAND}" -G "${generator}" -S "${package}/examples/quickstart" -B "${build}"
@@ -107,7 +107,7 @@ if(failure)
   return()
 endif()
 
-_cukeel_print("\n")
+_cukeel_print_progress("\n")
 execute_process(COMMAND "${build}/quickstart" RESULT_VARIABLE failure)
 if(failure)
   _cukeel_fail(1 "cukeel demo: the example failed (${failure}).")

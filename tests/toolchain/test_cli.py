@@ -34,6 +34,13 @@ def test_wrong_usage_exits_with_2(machine, arguments, words):
     assert words in done.stderr
 
 
+@pytest.mark.parametrize("arguments", ["--version", "new --list", "env --quiet", "lock -o -"])
+def test_output_that_cannot_be_written_is_a_failure(with_cuda, arguments):
+    done = with_cuda.run("sh", "-c", f'"$0" {arguments} >/dev/full', zoo.REPO / "bin/cukeel")
+    assert done.returncode == 1
+    assert "the output could not be written" in done.stdout
+
+
 def test_the_command_works_through_a_link_and_leaves_nothing_behind(with_cuda):
     link = with_cuda.folder / "cukeel"
     link.symlink_to(zoo.REPO / "bin/cukeel")
