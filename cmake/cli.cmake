@@ -2,6 +2,7 @@
 # the launcher starts without CMake.
 cmake_minimum_required(VERSION 3.25...4.4)
 include("${CMAKE_CURRENT_LIST_DIR}/cukeel-config.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/cli/json.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/cli/options.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/cli/output.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/cli/record_json.cmake")

@@ -1,69 +1,5 @@
-# A record as JSON, schema 1. docs/cli.md describes it. string(JSON) would not escape the values.
+# A record as JSON, schema 1. docs/cli.md describes it.
 include_guard(GLOBAL)
-
-# Gives an object of the listed variables below `prefix`. An empty one is null.
-function(_cukeel_json_object out prefix)
-  set(text "")
-  foreach(key IN LISTS ARGN)
-    set(value null)
-    if(NOT "${${prefix}.${key}}" STREQUAL "")
-      _cukeel_json_quote(value "${${prefix}.${key}}")
-    endif()
-    string(APPEND text ", \"${key}\": ${value}")
-  endforeach()
-  string(SUBSTRING "${text}" 2 -1 text)
-  set(${out} "{${text}}" PARENT_SCOPE)
-endfunction()
-
-# For items that need no escaping.
-function(_cukeel_json_words out words)
-  list(TRANSFORM words REPLACE "^(.+)$" "\"\\1\"")
-  list(JOIN words ", " text)
-  set(${out} "[${text}]" PARENT_SCOPE)
-endfunction()
-
-# Gives an array with what `converter` makes of each further argument.
-function(_cukeel_json_array out converter)
-  set(text "")
-  set(separator "")
-  foreach(handle IN LISTS ARGN)
-    cmake_language(CALL ${converter} item ${handle})
-    string(APPEND text "${separator}\n    ${item}")
-    set(separator ",")
-  endforeach()
-  if(ARGN)
-    string(APPEND text "\n  ")
-  endif()
-  set(${out} "[${text}]" PARENT_SCOPE)
-endfunction()
-
-# Gives a verb's whole answer, with the findings of `owner`. Each further argument is a key, whose
-# value is in the variable json.<key>.
-function(_cukeel_json_document out owner)
-  _cukeel_findings(errors ${owner} error)
-  set(json.ok true)
-  if(errors)
-    set(json.ok false)
-  endif()
-  _cukeel_findings(findings ${owner} error warning note)
-  _cukeel_json_array(json.findings _cukeel_finding_json ${findings})
-  set(text "{\n  \"schema\": 1")
-  foreach(key ok ${ARGN} findings)
-    string(APPEND text ",\n  \"${key}\": ${json.${key}}")
-  endforeach()
-  set(${out} "${text}\n}\n" PARENT_SCOPE)
-endfunction()
-
-function(_cukeel_driver_json out driver)
-  set(text null)
-  if(driver)
-    _cukeel_load(driver)
-    if(driver.version)
-      _cukeel_json_object(text driver version cuda)
-    endif()
-  endif()
-  set(${out} "${text}" PARENT_SCOPE)
-endfunction()
 
 function(_cukeel_toolkit_json out toolkit origin)
   _cukeel_load(toolkit)
@@ -82,12 +18,6 @@ function(_cukeel_rejection_json out candidate)
   _cukeel_get(toolkit.id ${reason} id)
   _cukeel_get(toolkit.reason ${reason} evidence)
   _cukeel_toolkit_json(text ${candidate.toolkit} "${candidate.origin}" id reason)
-  set(${out} "${text}" PARENT_SCOPE)
-endfunction()
-
-function(_cukeel_finding_json out finding)
-  _cukeel_load_finding(finding)
-  _cukeel_json_object(text finding id severity cause evidence fix command)
   set(${out} "${text}" PARENT_SCOPE)
 endfunction()
 
