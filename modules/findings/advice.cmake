@@ -1,17 +1,6 @@
 # Commands to paste, in the words of the package manager that the user has.
 include_guard(GLOBAL)
 
-function(_cukeel_conda_program out)
-  foreach(program conda mamba micromamba)
-    _cukeel_which(found ${program})
-    if(NOT found STREQUAL "")
-      set(${out} ${program} PARENT_SCOPE)
-      return()
-    endif()
-  endforeach()
-  set(${out} conda PARENT_SCOPE)
-endfunction()
-
 # conda-forge has 12.0 to 13.2 and NVIDIA's wheels the later ones, neither of which needs root.
 # `version` may be empty.
 function(_cukeel_install_toolkit_command out version)

@@ -55,20 +55,3 @@ function(_cukeel_fetch_conda_packages owner what folder)
     _cukeel_blame_installer(${owner} ${program} "${what}" "${status}")
   endif()
 endfunction()
-
-# conda is often a shell function, which leaves its program in a variable.
-function(_cukeel_find_conda out)
-  foreach(
-    name
-    IN
-    ITEMS micromamba "$ENV{MAMBA_EXE}" mamba conda "$ENV{CONDA_EXE}"
-  )
-    if(NOT name STREQUAL "")
-      _cukeel_which(found "${name}")
-    endif()
-    if(NOT found STREQUAL "")
-      break()
-    endif()
-  endforeach()
-  set(${out} "${found}" PARENT_SCOPE)
-endfunction()

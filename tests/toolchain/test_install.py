@@ -1,6 +1,7 @@
 """cukeel install, with the real pip and conda. Their own caches keep the downloads to one."""
 
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -226,3 +227,18 @@ def test_components_are_added_to_an_installed_release(online, release):
     install(online, release, "--components", component)
     online.chooses(release, "--components", component)
     assert "fetching" not in install(online, release).stderr
+
+
+def test_advice_names_the_conda_that_would_install(machine):
+    def advised():
+        return shlex.split(machine.diagnoses("toolkit-not-found")["findings"][0]["command"])[:2]
+
+    machine.script("mamba", "exit 1")
+    hidden = machine.folder / "my tools/micromamba"
+    hidden.parent.mkdir()
+    hidden.symlink_to("/bin/false")
+    machine.set(MAMBA_EXE=hidden)
+    if not shutil.which("micromamba", path=machine.env["PATH"]):
+        assert advised() == [str(hidden), "create"]
+    machine.script("micromamba", "exit 1")
+    assert advised() == ["micromamba", "create"]

@@ -1,0 +1,32 @@
+# The user's conda, mamba or micromamba.
+include_guard(GLOBAL)
+
+# Gives the program's path, or the empty string. conda is often a shell function, which leaves its
+# program in a variable.
+function(_cukeel_find_conda out)
+  set(found "")
+  foreach(
+    name
+    IN
+    ITEMS micromamba "$ENV{MAMBA_EXE}" mamba conda "$ENV{CONDA_EXE}"
+  )
+    if(found STREQUAL "" AND NOT name STREQUAL "")
+      _cukeel_which(found "${name}")
+    endif()
+  endforeach()
+  set(${out} "${found}" PARENT_SCOPE)
+endfunction()
+
+# Gives the same program as the first word of a command to paste.
+function(_cukeel_conda_program out)
+  _cukeel_find_conda(path)
+  cmake_path(GET path FILENAME word)
+  _cukeel_which(on_path "${word}")
+  if(path STREQUAL "")
+    set(word conda)
+  elseif(NOT on_path STREQUAL path)
+    set(word "${path}")
+  endif()
+  _cukeel_shell_quote(word "${word}")
+  set(${out} "${word}" PARENT_SCOPE)
+endfunction()
