@@ -41,3 +41,28 @@ def test_the_real_cudnn_and_nccl_wheels(machine):
     assert [finding["id"] for finding in report["findings"]] == ["arch-undetected"]
     report = machine.doctor("--cuda", zoo.cuda("13.0"), "--components", "cudnn,nccl")
     assert not any(str(environment) in entry["library"] for entry in report["libraries"])
+
+
+@pytest.mark.slow
+def test_an_archive_brings_the_archives_that_it_needs(machine):
+    functions = {
+        "nvrtc": "nvrtcCompileProgram",
+        "nvJitLink": "nvJitLinkComplete",
+        "cusparse": "cusparseSpMMOp_createPlan",
+    }
+    targets = ""
+    for name, function in functions.items():
+        (machine.source / f"{name}.cpp").write_text(
+            f"#include <{name}.h>\nauto* volatile used = {function};\n"
+            "int main() { return used == nullptr; }\n"
+        )
+        targets += f"add_executable({name} {name}.cpp)\n"
+        targets += f"target_link_libraries({name} PRIVATE CUDA::{name}_static CUDA::cudart)\n"
+    machine.prefer(zoo.with_archives())
+    components = " ".join(f"{name}_static" for name in functions)
+    machine.project(f"COMPONENTS {components}", targets=targets)
+    machine.configure()
+    machine.build()
+    for name in functions:
+        machine.succeed(machine.tree / name)
+        assert "libcuda.so" not in machine.succeed("readelf", "-d", machine.tree / name)

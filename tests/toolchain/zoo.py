@@ -76,6 +76,12 @@ def with_libraries():
     return conda("cuda-12.9-nvrtc", packages)
 
 
+def with_archives():
+    names = ("cuda-nvrtc", "libnvjitlink", "libcusparse")
+    packages = " ".join(f"{name}-dev {name}-static" for name in names)
+    return conda("cuda-12.8-archives", f"cuda-version=12.8 {MINIMAL_TOOLKIT} {packages}")
+
+
 def runtime_only():
     return conda("runtime-12.4", "cuda-version=12.4 cuda-cudart cuda-nvrtc-dev")
 

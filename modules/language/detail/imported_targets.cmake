@@ -66,6 +66,7 @@ function(_cukeel_import_toolkit out record)
   list(REMOVE_ITEM imported ${before})
   list(FILTER imported INCLUDE REGEX "^CUDA::")
   _cukeel_complete_include_dirs(${toolkit} ${imported})
+  _cukeel_complete_archives(${toolkit} ${imported})
   # So that a parent directory can link them, and the audit can see them.
   if(imported)
     set_target_properties(${imported} PROPERTIES IMPORTED_GLOBAL TRUE)
@@ -100,6 +101,29 @@ function(_cukeel_complete_include_dirs toolkit)
         INTERFACE_INCLUDE_DIRECTORIES "${folders}"
         INTERFACE_SYSTEM_INCLUDE_DIRECTORIES "${folders}"
     )
+  endforeach()
+endfunction()
+
+# An older CMake does not know what these archives need. They get it by file, because CMake 3.25's
+# CUDA::nvptxcompiler_static brings the driver's library.
+function(_cukeel_complete_archives toolkit)
+  set(needs.nvrtc nvrtc-builtins nvptxcompiler)
+  set(needs.nvJitLink nvptxcompiler)
+  set(needs.cusparse nvJitLink nvptxcompiler)
+  _cukeel_paths_for_build(paths ${toolkit})
+  foreach(name nvrtc nvJitLink cusparse)
+    set(target CUDA::${name}_static)
+    if(NOT target IN_LIST ARGN)
+      continue()
+    endif()
+    _cukeel_target_property(known ${target} INTERFACE_LINK_LIBRARIES)
+    if(NOT known MATCHES "nvJitLink|nvptxcompiler")
+      foreach(library IN LISTS needs.${name})
+        _cukeel_find_in(archive lib${library}_static.a ${paths.library_dirs})
+        target_link_libraries(${target} INTERFACE ${archive})
+      endforeach()
+      target_link_libraries(${target} INTERFACE CUDA::cudart_static_deps)
+    endif()
   endforeach()
 endfunction()
 
