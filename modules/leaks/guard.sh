@@ -48,12 +48,16 @@ check_toolkit() {
     "Configure afresh, repeating your -D options: $fresh"
 }
 
+# This test and the next agree with toolkit/detail/release.cmake, by which the audit decides.
 # Succeeds, and sets $found, if a folder holds the headers of another release.
 foreign_headers() {
   folder=${1%/}
   folder=${folder%/cccl}
-  [ -f "$folder/cuda_runtime_api.h" ] || return
-  found=$(PATH=$PATH:/usr/bin:/bin sed -n '/^#define CUDART_VERSION/{s/[^0-9]//g;p;q;}' "$folder/cuda_runtime_api.h")
+  header=$folder/cuda_runtime_api.h
+  [ -f "$header" ] || header=$folder/cuda.h
+  [ -f "$header" ] || return
+  script='/^# *define +CUDA(RT)?_VERSION +[1-9]/{s/[^0-9]*([0-9]+).*/\1/p;q;}'
+  found=$(PATH=$PATH:/usr/bin:/bin sed -nE "$script" "$header")
   [ -n "$found" ] || return
   found=$((found / 1000)).$((found % 1000 / 10))
   [ "$found" != "$release" ]
@@ -63,11 +67,17 @@ foreign_headers() {
 foreign_libraries() {
   set +f
   set -- "$1" "$1"/libcudart.so.*.*.*
+  [ -f "$2" ] || set -- "$1" "" "$1"/libcudart.so.[0-9][0-9]
   set -f
   if [ -f "$2" ]; then
     found=${2##*/libcudart.so.}
     found=${found%.*}
     [ "$found" != "$release" ]
+  elif [ -f "$3" ]; then
+    # A wheel names only the major version.
+    foreign_headers "$1/../include" && [ "${found%.*}" = "${3##*.}" ] && return
+    found=${3##*.}
+    [ "$found" != "${release%.*}" ]
   else
     [ -f "$1/libcudart_static.a" ] && foreign_headers "$1/../include"
   fi

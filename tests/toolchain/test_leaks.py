@@ -193,3 +193,53 @@ def test_every_spelling_of_a_folder_leaves_nvccs_flags(cuda_12_9, flags, left):
     cuda_12_9.configure()
     guard = cuda_12_9.tree / "CMakeFiles/cukeel/guard.sh"
     assert cuda_12_9.succeed("sh", guard, "printenv", "NVCC_PREPEND_FLAGS") == f"{left}\n"
+
+
+RUNTIME_12_4 = {"include/cuda_runtime_api.h": "#define CUDART_VERSION  12040\n"}
+RUNTIME_12_9 = {"include/cuda_runtime_api.h": "#define CUDART_VERSION  12090\n"}
+# The files of a prefix, and the other release that its include and lib folders are of, if any.
+PREFIXES = [
+    ({}, "", ""),
+    ({**RUNTIME_12_4, "lib/libcudart.so.12": "", "lib/libcudart.so.12.4.127": ""}, "12.4", "12.4"),
+    ({**RUNTIME_12_9, "lib/libcudart.so.12": "", "lib/libcudart.so.12.9.79": ""}, "", ""),
+    ({**RUNTIME_12_4, "lib/libcudart_static.a": ""}, "12.4", "12.4"),
+    ({**RUNTIME_12_4, "lib/libcudart.so.12": ""}, "12.4", "12.4"),
+    ({**RUNTIME_12_9, "lib/libcudart.so.12": ""}, "", ""),
+    ({**RUNTIME_12_4, "lib/libcudart.so.13": ""}, "12.4", "13"),
+    ({"lib/libcudart.so.12": ""}, "", ""),
+    ({"lib/libcudart.so.13": ""}, "", "13"),
+    ({"include/cuda.h": "#define CUDA_VERSION 13000 // 2025\n"}, "13.0", ""),
+    ({"include/cuda.h": "#define CUDA_VERSION 12090\n"}, "", ""),
+    ({"include/cuda.h": "#define CUDA_VERSION (MAJOR * 1000)\n"}, "", ""),
+]
+
+
+def test_the_audit_and_the_guard_agree_on_what_is_foreign(cuda_12_9):
+    expected = {}
+    code = "_cukeel_new(toolkit toolkit release 12.9)\n"
+    for number, (files, headers, libraries) in enumerate(PREFIXES):
+        prefix = cuda_12_9.folder / f"prefix-{number}"
+        for folder, kind, release in (
+            ("include", "headers", headers),
+            ("lib", "libraries", libraries),
+        ):
+            (prefix / folder).mkdir(parents=True)
+            expected[f"{prefix}/{folder}"] = release
+            code += f"""
+                _cukeel_release_of_{kind}(release "{prefix}/{folder}")
+                _cukeel_is_foreign_release(foreign ${{toolkit}} "${{release}}")
+                if(foreign)
+                  message("{prefix}/{folder}\t${{release}}")
+                endif()
+            """
+        for name, text in files.items():
+            (prefix / name).write_text(text)
+    foreign = sorted(f"{folder}\t{release}" for folder, release in expected.items() if release)
+    assert sorted(cuda_12_9.evaluate(code)) == foreign
+
+    folders = list(expected)
+    cuda_12_9.set(CPATH=":".join(folders[::2]), LIBRARY_PATH=":".join(folders[1::2]))
+    header = "release=12.9\n"
+    guard = (zoo.REPO / "modules/leaks/guard.sh").read_text()
+    report = cuda_12_9.succeed("sh", "-c", header + guard, "guard.sh", "--explain")
+    assert sorted(line.split("\t", 1)[1] for line in report.splitlines()) == foreign

@@ -1,4 +1,5 @@
-# Which CUDA release a folder's files belong to. leaks/guard.sh asks the same at build time.
+# Which CUDA release a folder's files belong to. leaks/guard.sh asks the same at build time, where
+# starting CMake for every compile would be slow. A test in test_leaks.py holds the two together.
 include_guard(GLOBAL)
 
 # Turns 12040 into 12.4.
