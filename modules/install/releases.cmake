@@ -3,7 +3,7 @@ include_guard(GLOBAL)
 
 # Newest first. CUDA 13 comes from the version of NVIDIA's cuda-toolkit wheel that is given here,
 # which pins every part. CUDA 12 comes from conda-forge, since its nvcc wheel holds no nvcc.
-function(_cukeel_installable_releases out)
+function(_cukeel_pinned_versions out)
   set(
     wheels
     13.5.0
@@ -26,6 +26,13 @@ function(_cukeel_installable_releases out)
     12.0
   )
   set(${out} ${wheels} ${conda} PARENT_SCOPE)
+endfunction()
+
+# The same, without the third number.
+function(_cukeel_installable_releases out)
+  _cukeel_pinned_versions(releases)
+  list(TRANSFORM releases REPLACE "^([0-9]+\\.[0-9]+).*" "\\1")
+  set(${out} "${releases}" PARENT_SCOPE)
 endfunction()
 
 # Gives those of the architectures that a release cannot build, spelled for people.
@@ -75,7 +82,6 @@ function(_cukeel_choose_release out record)
   set(${out} "" PARENT_SCOPE)
   set(best -1)
   _cukeel_installable_releases(releases)
-  list(TRANSFORM releases REPLACE "^([0-9]+\\.[0-9]+).*" "\\1")
   foreach(release IN LISTS releases)
     _cukeel_version_in_range(in_range ${release} "${record.version_conditions}")
     _cukeel_lacking_in_release(lacking ${record} ${release})
@@ -105,7 +111,7 @@ function(_cukeel_choose_release out record)
 endfunction()
 
 function(_cukeel_wheels_of_release out release components)
-  _cukeel_installable_releases(version)
+  _cukeel_pinned_versions(version)
   list(FILTER version INCLUDE REGEX "^${release}\\.")
   set(
     extras

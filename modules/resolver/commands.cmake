@@ -1,0 +1,42 @@
+# The public commands' side of the resolver: their keywords, and their result variables.
+include_guard(GLOBAL)
+
+# Reads the keywords that cukeel_enable_cuda and cukeel_find_toolkit share.
+function(_cukeel_parse_request out command)
+  set(single VERSION STANDARD)
+  set(multiple ARCHITECTURES COMPONENTS)
+  cmake_parse_arguments(PARSE_ARGV 2 arg MATCH_TORCH "${single}" "${multiple}")
+  _cukeel_reject_bad_arguments(${command} ${single} ${multiple} MATCH_TORCH)
+  set(may_install "$ENV{CUKEEL_INSTALL_TOOLKIT}")
+  if(DEFINED CUKEEL_INSTALL_TOOLKIT)
+    set(may_install "${CUKEEL_INSTALL_TOOLKIT}")
+  endif()
+  _cukeel_allows_installing(may_install "${may_install}" FALSE)
+  _cukeel_new(
+    request request
+    may_install "${may_install}"
+    version "${arg_VERSION}"
+    standard "${arg_STANDARD}"
+    architectures "${arg_ARCHITECTURES}"
+    components "${arg_COMPONENTS}"
+    match_torch ${arg_MATCH_TORCH}
+  )
+  set(${out} ${request} PARENT_SCOPE)
+endfunction()
+
+# Sets the public result variables in the caller's scope, and lists their names in `out`.
+function(_cukeel_publish_results out record)
+  _cukeel_load(record)
+  _cukeel_paths_for_build(paths ${record.toolkit})
+  _cukeel_get(CUKEEL_TOOLKIT_ROOT ${record.toolkit} root)
+  _cukeel_get(CUKEEL_TOOLKIT_VERSION ${record.toolkit} version)
+  set(CUKEEL_NVCC "${paths.nvcc}")
+  set(CUKEEL_ARCHITECTURES "${record.architectures}")
+  set(names CUKEEL_TOOLKIT_ROOT CUKEEL_TOOLKIT_VERSION CUKEEL_NVCC CUKEEL_ARCHITECTURES)
+  if(record.host)
+    _cukeel_get(CUKEEL_HOST_COMPILER ${record.host} path)
+    list(APPEND names CUKEEL_HOST_COMPILER)
+  endif()
+  set(${out} ${names})
+  return(PROPAGATE ${out} ${names})
+endfunction()
