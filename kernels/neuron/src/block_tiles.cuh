@@ -12,9 +12,20 @@
 
 namespace cukeel::detail {
 
+/// The floats in the least unit that global memory is written in.
+constexpr int sector = 8;
+
 struct Cells {
   int begin;
   int end;
+
+  [[nodiscard]] __device__ int size() const { return end - begin; }
+
+  /// Without the rims that fill only part of a `unit`, which is a power of two.
+  [[nodiscard]] __device__ Cells trimmed(int unit) const {
+    const int first = lesser((begin + unit - 1) & -unit, end);
+    return {first, greater(end & -unit, first)};
+  }
 };
 
 template <typename R>
@@ -24,18 +35,21 @@ class BlockTiles {
       : signals_(signals),
         plan_(plan),
         shared_(shared),
-        first_row_(std::int64_t{blockIdx.x} * plan.tiling.rows),
-        rows_(static_cast<int>(lesser<std::int64_t>(plan.tiling.rows, plan.rows - first_row_))) {}
+        first_row_(plan.first_row(blockIdx.x)),
+        rows_(plan.rows_from(first_row_)),
+        lead_(plan.lead_of_row(first_row_)),
+        tiles_(plan.tiles_after(lead_)) {}
 
+  [[nodiscard]] __device__ std::int64_t tiles() const { return tiles_; }
   [[nodiscard]] __device__ bool copies() const { return copier() >= 0; }
   [[nodiscard]] __device__ bool owns_row() const { return thread() < rows_; }
-  [[nodiscard]] __device__ std::int64_t own_row() const { return first_row_ + thread(); }
+  [[nodiscard]] __device__ std::int64_t own_row() const { return signal_row(thread()); }
 
   /// The cells of a plane that hold this thread's row.
   [[nodiscard]] __device__ Cells own_cells(std::int64_t turn) const {
     if (plan_.layout == TileLayout::packed) return packed_cells(thread(), thread() + 1);
     const int origin = thread() * plan_.tiling.pitch();
-    const Cells columns = columns_of(turn, lead_of(thread()));
+    const Cells columns = columns_of(turn);
     return {origin + columns.begin, origin + columns.end};
   }
 
@@ -50,7 +64,7 @@ class BlockTiles {
 
   /// Starts copying a tile in. Chips before sm_80 finish the copy here.
   __device__ void fetch(std::int64_t turn, int stage) const {
-    if (turn < plan_.tiles) {
+    if (turn < tiles_) {
       for_each_share(turn, [&](auto piece, int cell, std::int64_t at) {
 #pragma unroll
         for (int i = 0; i < R::inputs; ++i) {
@@ -62,7 +76,7 @@ class BlockTiles {
     __pipeline_commit();
   }
 
-  /// A thread drains the very cells that it fetches, so a fetch may follow with no barrier.
+  /// Copies a tile out, after which its stage is free for a fetch.
   __device__ void drain(std::int64_t turn, int stage) const {
     for_each_share(turn, [&](auto piece, int cell, std::int64_t at) {
       using Piece = decltype(piece);
@@ -72,6 +86,8 @@ class BlockTiles {
             *reinterpret_cast<const Piece*>(plane(i, stage) + cell);
       }
     });
+    // A thread refills the very cells that it drained, except that rims pass from one to another.
+    if (plan_.layout == TileLayout::staggered) wait_for_copiers();
   }
 
  private:
@@ -79,74 +95,84 @@ class BlockTiles {
   static constexpr int width_of = std::is_same_v<Piece, Quad> ? quad : 1;
 
   static __device__ int thread() { return static_cast<int>(threadIdx.x); }
-  [[nodiscard]] __device__ int copier() const { return thread() - plan_.tiling.first_copier(); }
+
+  [[nodiscard]] __device__ int copier() const {
+    int index = thread() - plan_.tiling.first_copier();
+    // Or nvcc keeps every layout's addresses in registers from turn to turn, and fewer blocks fit.
+    asm volatile("" : "+r"(index));
+    return index;
+  }
+
+  __device__ void wait_for_copiers() const {
+    asm volatile("barrier.sync 1, %0;" : : "r"(plan_.tiling.copiers) : "memory");
+  }
 
   [[nodiscard]] __device__ float* plane(int signal, int stage) const {
     return shared_ + (stage * R::planes + signal) * plan_.tiling.plane_floats();
   }
 
-  [[nodiscard]] __device__ std::int64_t first_column(std::int64_t turn) const {
-    return R::visited(turn, plan_.tiles) * plan_.tiling.steps;
+  [[nodiscard]] __device__ std::int64_t signal_row(int row) const {
+    return first_row_ + (row << plan_.log2_row_spacing);
   }
 
-  [[nodiscard]] __device__ int lead_of(int row) const {
-    // Only the low bits matter, so the product may wrap.
-    const auto offset =
-        static_cast<unsigned>(first_row_ + row) * static_cast<unsigned>(plan_.steps);
-    return static_cast<int>((plan_.first_lead + offset) & (plan_.tiling.alignment - 1U));
+  /// The step in a tile's first column. It is negative in the tile that holds the lead.
+  [[nodiscard]] __device__ std::int64_t first_step(std::int64_t turn) const {
+    return R::visited(turn, tiles_) * plan_.tiling.steps - lead_;
   }
 
-  /// The columns of a tile that a row fills.
-  [[nodiscard]] __device__ Cells columns_of(std::int64_t turn, int lead) const {
-    const int width = plan_.tiling.steps;
-    const std::int64_t first = first_column(turn);
-    const auto left = static_cast<int>(lesser<std::int64_t>(plan_.steps - first, width));
-    return {first == 0 ? lead : 0, greater(lesser(left + lead, width), 0)};
+  /// The columns of a tile that the rows fill.
+  [[nodiscard]] __device__ Cells columns_of(std::int64_t turn) const {
+    const std::int64_t first = first_step(turn);
+    return {first < 0 ? lead_ : 0,
+            static_cast<int>(lesser<std::int64_t>(plan_.steps - first, plan_.tiling.steps))};
   }
 
   [[nodiscard]] __device__ Cells packed_cells(int begin_row, int end_row) const {
     const auto steps = static_cast<int>(plan_.steps);
-    return {lead_of(0) + begin_row * steps, lead_of(0) + end_row * steps};
+    return {lead_ + begin_row * steps, lead_ + end_row * steps};
   }
 
   /// Calls copy(Piece{}, offset in a plane, offset in a signal) for this thread's share of a tile.
   template <typename Copy>
   __device__ void for_each_share(std::int64_t turn, Copy copy) const {
-    plan_.copies_quads ? for_each_piece<Quad>(turn, copy) : for_each_piece<float>(turn, copy);
-  }
-
-  template <typename Piece, typename Copy>
-  __device__ void for_each_piece(std::int64_t turn, Copy copy) const {
-    switch (plan_.layout) {
-      case TileLayout::flush:
-        return row_by_row<Piece, false>(turn, copy);
-      case TileLayout::staggered:
-        return row_by_row<Piece, true>(turn, copy);
-      case TileLayout::packed:
-        return in_one_run<Piece>(copy);
+    if (plan_.layout == TileLayout::packed) {
+      plan_.copies_quads ? in_one_run<Quad>(copy) : in_one_run<float>(copy);
+    } else {
+      plan_.copies_quads ? row_by_row<Quad>(turn, copy) : row_by_row<float>(turn, copy);
     }
   }
 
-  template <typename Piece, bool HasLeads, typename Copy>
+  template <typename Piece, typename Copy>
   __device__ void row_by_row(std::int64_t turn, Copy copy) const {
     constexpr int width = width_of<Piece>;
+    const Cells filled = columns_of(turn);
+    const Cells whole = filled.trimmed(width > 1 ? lesser(plan_.tiling.alignment, sector) : 1);
     const int copiers = 1 << plan_.log2_row_copiers;
     const int first_row = copier() >> plan_.log2_row_copiers;
     const int row_stride = plan_.tiling.copiers >> plan_.log2_row_copiers;
     const int pitch = plan_.tiling.pitch();
-    const std::int64_t origin = (first_row_ + first_row) * plan_.steps + first_column(turn);
+    const std::int64_t origin = signal_row(first_row) * plan_.steps + first_step(turn);
     const int first_piece = copier() & (copiers - 1);
 
 #pragma unroll 1
-    for (int column = first_piece * width; column < plan_.tiling.steps; column += copiers * width) {
+    for (int column = first_piece * width; column < whole.end; column += copiers * width) {
+      if (column < whole.begin) continue;
       int cell = first_row * pitch + column;
       std::int64_t at = origin + column;
 #pragma unroll 2
       for (int row = first_row; row < rows_; row += row_stride) {
-        const int lead = HasLeads ? lead_of(row) : 0;
-        copy_filled<Piece, HasLeads>(columns_of(turn, lead), column, cell, at - lead, copy);
+        copy(Piece{}, cell, at);
         cell += row_stride * pitch;
-        at += row_stride * plan_.steps;
+        at += (row_stride << plan_.log2_row_spacing) * plan_.steps;
+      }
+    }
+
+    if constexpr (width > 1) {
+      if (whole.size() == filled.size()) return;
+#pragma unroll 1
+      for (int row = copier() / sector; row < rows_; row += plan_.tiling.copiers / sector) {
+        copy_rims(filled, whole, copier() % sector, row * pitch,
+                  signal_row(row) * plan_.steps + first_step(turn), copy);
       }
     }
   }
@@ -155,27 +181,24 @@ class BlockTiles {
   __device__ void in_one_run(Copy copy) const {
     constexpr int width = width_of<Piece>;
     const Cells filled = packed_cells(0, rows_);
-    const std::int64_t origin = first_row_ * plan_.steps - filled.begin;
+    const Cells whole = filled.trimmed(width);
+    const std::int64_t origin = first_row_ * plan_.steps - lead_;
 #pragma unroll 1
-    for (int cell = copier() * width; cell < filled.end; cell += plan_.tiling.copiers * width) {
-      copy_filled<Piece, true>(filled, cell, cell, origin + cell, copy);
+    for (int cell = copier() * width; cell < whole.end; cell += plan_.tiling.copiers * width) {
+      if (cell >= whole.begin) copy(Piece{}, cell, origin + cell);
     }
+    if constexpr (width > 1) copy_rims(filled, whole, copier(), 0, origin, copy);
   }
 
-  /// Copies as much of the piece at `position` as lies in `filled`.
-  template <typename Piece, bool HasLeads, typename Copy>
-  static __device__ void copy_filled(Cells filled, int position, int cell, std::int64_t at,
-                                     Copy copy) {
-    constexpr int width = width_of<Piece>;
-    if (position >= filled.begin && position + width <= filled.end) {
-      copy(Piece{}, cell, at);
-    } else if constexpr (HasLeads && width > 1) {
-      const int end = lesser(filled.end - position, width);
-#pragma unroll 1
-      for (int i = greater(filled.begin - position, 0); i < end; ++i) {
-        copy(float{}, cell + i, at + i);
-      }
-    }
+  /// Copies what `filled` has beyond `whole`, a float for each lane. Every write to part of a
+  /// sector is slow, and lanes side by side make just one for a rim.
+  template <typename Copy>
+  static __device__ void copy_rims(Cells filled, Cells whole, int lane, int cell, std::int64_t at,
+                                   Copy copy) {
+    const int head = filled.begin + lane;
+    const int tail = whole.end + lane;
+    if (head < whole.begin) copy(float{}, cell + head, at + head);
+    if (tail < filled.end) copy(float{}, cell + tail, at + tail);
   }
 
   const Signals<R>& signals_;
@@ -183,6 +206,8 @@ class BlockTiles {
   float* shared_;
   std::int64_t first_row_;
   int rows_;
+  int lead_;
+  std::int64_t tiles_;
 };
 
 }  // namespace cukeel::detail

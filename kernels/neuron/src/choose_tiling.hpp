@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 
 #include "tiling.hpp"
 
@@ -12,8 +13,11 @@ namespace cukeel::detail {
 constexpr Tiling many_rows{128, 32, 64, 3, 32};
 /// All blocks run at once, so the time is that of one, and leads would add to its steps.
 constexpr Tiling one_wave{128, 32, 104, 3, quad};
+/// With four planes, only tiles this narrow leave room for a second stage.
+constexpr Tiling narrow_tiles{128, 32, 32, 2, 32};
 /// Too few rows to fill the card: spread them thinly, and keep more of each in flight.
-constexpr Tiling few_rows{128, 8, 512, 2, 32};
+constexpr Tiling few_rows{128, 16, 256, 2, 32};
+constexpr Tiling fewest_rows{128, 8, 512, 2, 32};
 
 /// One tile holds the block's rows from end to end.
 constexpr Tiling whole_rows(int copiers, int rows, std::int64_t steps) {
@@ -38,28 +42,37 @@ inline Tiling choose_tiling(std::int64_t rows, std::int64_t steps, int planes,
                             int multiprocessors) {
   constexpr int short_steps = 48;
   constexpr int middling_steps = 376;
-  constexpr int rows_to_fill_a_multiprocessor = 64;
   constexpr int rows_in_one_wave = 160;
+  // So many of the largest blocks fit a multiprocessor. One more would wait for a second wave.
+  constexpr int blocks_at_once = 4;
   const auto fits = [&](const Tiling& tiling) { return fits_shared_memory(tiling, planes); };
+  const auto rows_each = ceil_div<std::int64_t>(rows, multiprocessors);
+  const auto runs_at_once = [&](const Tiling& tiling) {
+    return rows_each <= std::int64_t{blocks_at_once} * tiling.rows;
+  };
 
   if (steps <= short_steps && fits(whole_rows(64, 64, steps))) return whole_rows(64, 64, steps);
-  const std::int64_t rows_each = rows / multiprocessors;
-  if (rows_each < rows_to_fill_a_multiprocessor) return shrunk_to_fit(few_rows, planes);
+  if (runs_at_once(fewest_rows)) return shrunk_to_fit(fewest_rows, planes);
+  if (runs_at_once(few_rows)) return shrunk_to_fit(few_rows, planes);
 
-  const bool is_one_wave = rows_each < rows_in_one_wave;
   const bool would_have_leads = steps % many_rows.alignment != 0;
-  if (is_one_wave && would_have_leads && steps > std::int64_t{2} * one_wave.steps &&
-      fits(one_wave)) {
+  if (rows_each <= rows_in_one_wave && would_have_leads &&
+      steps > std::int64_t{2} * one_wave.steps && fits(one_wave)) {
     return one_wave;
   }
-  if (steps <= middling_steps) {
-    if (fits(whole_rows(128, 32, steps))) return whole_rows(128, 32, steps);
-    // With four planes, leads cost more than the idle half of a warp does.
-    if (planes >= 4 && would_have_leads && !is_one_wave && fits(whole_rows(128, 16, steps))) {
-      return whole_rows(128, 16, steps);
+  if (steps <= middling_steps && fits(whole_rows(128, 32, steps))) {
+    return whole_rows(128, 32, steps);
+  }
+  if (planes < 4) return shrunk_to_fit(many_rows, planes);
+
+  // With four planes, leads cost more than a warp's idle lanes do.
+  if (would_have_leads && steps <= middling_steps) {
+    for (const int fewer : {24, 16}) {
+      if (fits(whole_rows(128, fewer, steps))) return whole_rows(128, fewer, steps);
     }
   }
-  return shrunk_to_fit(many_rows, planes);
+  const bool wants_overlap = would_have_leads || runs_at_once(narrow_tiles);
+  return shrunk_to_fit(wants_overlap ? narrow_tiles : many_rows, planes);
 }
 
 }  // namespace cukeel::detail

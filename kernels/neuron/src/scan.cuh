@@ -21,8 +21,8 @@ Status scan_on_gpu(const SignalCheck& call, const R& recurrence, const Signals<R
   const Tiling chosen = choose_tiling(call.rows(), steps, R::planes, multiprocessors);
   const ScanPlan plan = plan_scan(call.rows(), steps, chosen, signals);
   const Tiling& tiling = plan.tiling;
-  const LaunchShape shape{static_cast<unsigned>(ceil_div<std::int64_t>(plan.rows, tiling.rows)),
-                          static_cast<unsigned>(tiling.threads()), tiling.shared_bytes(R::planes)};
+  const LaunchShape shape{plan.blocks(), static_cast<unsigned>(tiling.threads()),
+                          tiling.shared_bytes(R::planes)};
   return launch(call.operation(), scan_kernel<R>, shape, call.executor().stream(), recurrence,
                 signals, plan);
 }

@@ -78,8 +78,12 @@ __device__ void run_cells(const R& recurrence, typename R::State& state, const S
   run_steps(recurrence, state, tile, after.begin, after.end - after.begin);
 }
 
+/// Without this bound, nvcc gives the heaviest neuron so many registers that only three blocks fit.
 template <typename R>
-__global__ void __launch_bounds__(max_scan_threads)
+constexpr int least_resident_blocks = R::planes < 4 ? 6 : 5;
+
+template <typename R>
+__global__ void __launch_bounds__(max_scan_threads, least_resident_blocks<R>)
     scan_kernel(R recurrence, Signals<R> signals, ScanPlan plan) {
   extern __shared__ Quad tile_memory[];
   const BlockTiles<R> block(signals, plan, tile_memory->items);
@@ -96,10 +100,10 @@ __global__ void __launch_bounds__(max_scan_threads)
 
   int stage = 0;
   int finished_stage = 0;
-  for (std::int64_t turn = 0; turn < plan.tiles + lag; ++turn) {
+  for (std::int64_t turn = 0; turn < block.tiles() + lag; ++turn) {
     if (block.copies()) __pipeline_wait_prior(stages - 1 - (turn > 0 ? lag : 0));
     __syncthreads();
-    if (block.owns_row() && turn < plan.tiles) {
+    if (block.owns_row() && turn < block.tiles()) {
       run_cells(recurrence, state, block.planes(stage), block.own_cells(turn));
     }
     if (lag == 0) __syncthreads();

@@ -14,8 +14,8 @@ namespace cukeel::detail {
 enum class TileLayout {
   /// Each begins in the first column.
   flush,
-  /// A memory sector that two tiles each wrote half of would cost a read as well. So a row begins a
-  /// `lead` further, where its address puts it.
+  /// A memory sector that two tiles each wrote half of would cost a read as well. So rows begin a
+  /// `lead` further, where their addresses put them.
   staggered,
   /// Whole rows follow each other with no padding, as in the signal, and are copied as one.
   packed,
@@ -25,11 +25,41 @@ struct ScanPlan {
   std::int64_t rows;
   std::int64_t steps;
   Tiling tiling;
-  unsigned first_lead;  ///< The column in which the first row begins.
-  std::int64_t tiles;   ///< Along one row.
+  unsigned first_lead;      ///< The column in which the first row begins.
+  std::int64_t most_tiles;  ///< Along the row with the longest lead.
   TileLayout layout;
   bool copies_quads;     ///< Whether a tile's quads are aligned in every signal.
   int log2_row_copiers;  ///< This many threads copy a row of a tile side by side.
+  /// A block takes rows so far apart that they have the same lead, and its threads keep in step.
+  /// The blocks after it take the rows in between.
+  int log2_row_spacing;
+
+  [[nodiscard]] unsigned blocks() const {
+    const auto groups = ceil_div<std::int64_t>(rows, tiling.rows << log2_row_spacing);
+    return static_cast<unsigned>(groups << log2_row_spacing);
+  }
+
+  [[nodiscard]] CUKEEL_HOST_DEVICE std::int64_t first_row(unsigned block) const {
+    const unsigned place = block & ((1U << log2_row_spacing) - 1);
+    return std::int64_t{block - place} * tiling.rows + place;
+  }
+
+  /// The rows of the block that begins there. Among the last blocks, some may have none.
+  [[nodiscard]] CUKEEL_HOST_DEVICE int rows_from(std::int64_t first) const {
+    const std::int64_t left = (rows - first + (1 << log2_row_spacing) - 1) >> log2_row_spacing;
+    return static_cast<int>(lesser<std::int64_t>(left, tiling.rows));
+  }
+
+  [[nodiscard]] CUKEEL_HOST_DEVICE int lead_of_row(std::int64_t row) const {
+    // Only the low bits matter, so the product may wrap.
+    const auto offset = static_cast<unsigned>(row) * static_cast<unsigned>(steps);
+    return static_cast<int>((first_lead + offset) & (tiling.alignment - 1U));
+  }
+
+  /// The tiles along a row with this lead.
+  [[nodiscard]] CUKEEL_HOST_DEVICE std::int64_t tiles_after(int lead) const {
+    return lead + steps > (most_tiles - 1) * tiling.steps ? most_tiles : most_tiles - 1;
+  }
 };
 
 /// How many floats `signal` lies past a multiple of `alignment` floats.
@@ -47,8 +77,8 @@ ScanPlan plan_scan(std::int64_t rows, std::int64_t steps, Tiling tiling,
 
   const int first_lead = lead_of(signals.outputs[0], tiling.alignment);
   // The rows' leads differ by multiples of this.
-  const auto spacing = static_cast<int>(std::gcd(steps, std::int64_t{tiling.alignment}));
-  const int longest_lead = tiling.alignment - spacing + first_lead % spacing;
+  const auto lead_unit = static_cast<int>(std::gcd(steps, std::int64_t{tiling.alignment}));
+  const int longest_lead = tiling.alignment - lead_unit + first_lead % lead_unit;
   const TileLayout unaligned = is_whole ? TileLayout::packed : TileLayout::staggered;
   const TileLayout layout = longest_lead > 0 ? unaligned : TileLayout::flush;
 
@@ -65,8 +95,17 @@ ScanPlan plan_scan(std::int64_t rows, std::int64_t steps, Tiling tiling,
     copies_quads &= lead_of(output, quad) == first_lead % quad;
   }
   const int pieces = copies_quads ? tiling.steps / quad : tiling.steps;
-  return {rows,  steps,  tiling,       static_cast<unsigned>(first_lead),
-          tiles, layout, copies_quads, ceil_log2(lesser(pieces, tiling.copiers))};
+  const int log2_row_copiers = ceil_log2(lesser(pieces, tiling.copiers));
+  const int log2_row_spacing = is_whole ? 0 : ceil_log2(tiling.alignment / lead_unit);
+  return {rows,
+          steps,
+          tiling,
+          static_cast<unsigned>(first_lead),
+          tiles,
+          layout,
+          copies_quads,
+          log2_row_copiers,
+          log2_row_spacing};
 }
 
 }  // namespace cukeel::detail

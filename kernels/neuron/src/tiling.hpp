@@ -8,7 +8,7 @@
 
 namespace cukeel::detail {
 
-constexpr int max_scan_threads = 256;
+constexpr int max_scan_threads = 160;
 
 /// The least Tiling::steps that holds rows of this length whole, with room for a lead.
 constexpr int width_for_whole_rows(std::int64_t steps) {
