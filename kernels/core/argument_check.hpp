@@ -27,6 +27,8 @@ namespace cukeel::detail {
 ///     check.array("x", x, count);
 ///     check.array("y", y, count);
 ///     CUKEEL_RETURN_IF_FAILED(check.status());
+///
+/// Inlined at every call, the checks would take longer to compile than some of the kernels.
 class ArgumentCheck {
  public:
   struct Extent {
@@ -34,7 +36,7 @@ class ArgumentCheck {
     std::int64_t value;
   };
 
-  ArgumentCheck(const char* operation, Executor executor)
+  [[gnu::noinline]] ArgumentCheck(const char* operation, Executor executor)
       : operation_(operation), executor_(executor) {}
 
   [[nodiscard]] const char* operation() const { return operation_; }
@@ -53,7 +55,7 @@ class ArgumentCheck {
   }
 
   /// The product of the extents, or 0 after a failure.
-  std::int64_t element_count(std::initializer_list<Extent> extents) {
+  [[gnu::noinline]] std::int64_t element_count(std::initializer_list<Extent> extents) {
     // Leaves room to turn any count into bytes.
     constexpr std::int64_t limit = std::int64_t{1} << 56;
     std::int64_t nonzero_product = 1;
@@ -72,17 +74,8 @@ class ArgumentCheck {
   /// Checks length, pointer and residence. A non-const array is an output: it overlaps no other.
   template <typename T>
   void array(const char* name, Span<T> span, std::int64_t count) {
-    require(span.size == count, "%s has %" PRId64 " elements; the shape needs %" PRId64, name,
-            span.size, count);
-    require(span.size >= 0, "%s has a negative size", name);
-    if (!status_.ok() || count == 0) return;
-    require(span.data != nullptr, "%s is a null pointer", name);
-    require(is_aligned(span.data, alignof(T)), "%s is not aligned to its %zu-byte elements", name,
-            alignof(T));
-    const auto begin = reinterpret_cast<std::uintptr_t>(span.data);
-    require_disjoint(
-        {name, begin, begin + static_cast<std::size_t>(count) * sizeof(T), !std::is_const_v<T>});
-    if (status_.ok() && executor_.is_cuda()) require_on_device(name, span.data);
+    const UntypedSpan untyped{span.data, span.size, sizeof(T), alignof(T), !std::is_const_v<T>};
+    check_array(name, untyped, count);
   }
 
   /// As array(), but `{}` leaves it out. Either way, `span.size > 0` then tells whether to use it.
@@ -92,7 +85,8 @@ class ArgumentCheck {
   }
 
   /// Scratch memory, which may be larger than needed.
-  void workspace(Span<std::byte> span, std::int64_t needed, std::size_t alignment) {
+  [[gnu::noinline]] void workspace(Span<std::byte> span, std::int64_t needed,
+                                   std::size_t alignment) {
     if (needed == 0) return;
     require(span.size >= needed, "workspace has %" PRId64 " bytes; this call needs %" PRId64,
             span.size, needed);
@@ -107,6 +101,29 @@ class ArgumentCheck {
     std::uintptr_t end;
     bool written;
   };
+
+  struct UntypedSpan {
+    const void* data;
+    std::int64_t size;
+    std::size_t element_bytes;
+    std::size_t alignment;
+    bool written;
+  };
+
+  [[gnu::noinline]] void check_array(const char* name, const UntypedSpan& span,
+                                     std::int64_t count) {
+    require(span.size == count, "%s has %" PRId64 " elements; the shape needs %" PRId64, name,
+            span.size, count);
+    require(span.size >= 0, "%s has a negative size", name);
+    if (!status_.ok() || count == 0) return;
+    require(span.data != nullptr, "%s is a null pointer", name);
+    require(is_aligned(span.data, span.alignment), "%s is not aligned to its %zu-byte elements",
+            name, span.alignment);
+    const auto begin = reinterpret_cast<std::uintptr_t>(span.data);
+    require_disjoint(
+        {name, begin, begin + static_cast<std::size_t>(count) * span.element_bytes, span.written});
+    if (status_.ok() && executor_.is_cuda()) require_on_device(name, span.data);
+  }
 
   void require_disjoint(const Region& region) {
     for (std::size_t index = 0; index < region_count_; ++index) {

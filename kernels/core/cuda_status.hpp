@@ -36,7 +36,9 @@ inline StatusCode code_of(cudaError_t error) {
   }
 }
 
-inline Status cuda_status(const char* operation, cudaError_t error) {
+// Neither is inlined, because their many callers would each take longer to compile.
+
+[[gnu::noinline]] inline Status cuda_status(const char* operation, cudaError_t error) {
   if (error == cudaSuccess) return {};
   // Reported here, the error must not turn up again in the caller's next cudaGetLastError().
   static_cast<void>(cudaGetLastError());
@@ -47,7 +49,8 @@ inline Status cuda_status(const char* operation, cudaError_t error) {
 }
 
 /// Reads an attribute of the current device. The runtime caches these, so it costs no driver call.
-inline Status device_attribute(const char* operation, cudaDeviceAttr attribute, int& value) {
+[[gnu::noinline]] inline Status device_attribute(const char* operation, cudaDeviceAttr attribute,
+                                                 int& value) {
   int device = 0;
   CUKEEL_RETURN_IF_FAILED(cuda_status(operation, cudaGetDevice(&device)));
   return cuda_status(operation, cudaDeviceGetAttribute(&value, attribute, device));

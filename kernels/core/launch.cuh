@@ -47,7 +47,7 @@ inline Status missing_kernel_status(const char* operation, cudaError_t error, in
                          operation, gpu, names.data(), detail, gpu);
 }
 
-// These two are static because each source file may be built for its own architectures.
+// These are static because each source file may be built for its own architectures.
 
 [[maybe_unused]] static Status launch_status(const char* operation, cudaError_t error) {
   const Status status = cuda_status(operation, error);
@@ -59,23 +59,29 @@ inline Status missing_kernel_status(const char* operation, cudaError_t error, in
   return missing_kernel_status(operation, error, major * 10 + minor, {__CUDA_ARCH_LIST__});
 }
 
+/// One copy serves all kernels, which shortens the build.
+[[maybe_unused, gnu::noinline]] static Status launch_untyped(const char* operation,
+                                                             const void* kernel, LaunchShape shape,
+                                                             cudaStream_t stream,
+                                                             void** arguments) {
+  return launch_status(operation, cudaLaunchKernel(kernel, shape.grid, shape.block, arguments,
+                                                   shape.shared_bytes, stream));
+}
+
+/// Keeps T from being deduced. C++20 has it as std::type_identity.
+template <typename T>
+struct Exactly {
+  using Type = T;
+};
+
 /// Queues `kernel`. Unlike <<<>>> followed by cudaGetLastError(), it never reports, or swallows,
 /// an error that the caller's earlier work left behind.
-template <typename... Parameters, typename... Arguments>
+template <typename... Parameters>
 static Status launch(const char* operation, void (*kernel)(Parameters...), LaunchShape shape,
-                     cudaStream_t stream, const Arguments&... arguments) {
-  constexpr std::size_t default_shared_limit = std::size_t{48} << 10;
-  if (shape.shared_bytes > default_shared_limit) {
-    CUKEEL_RETURN_IF_FAILED(launch_status(
-        operation, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                        static_cast<int>(shape.shared_bytes))));
-  }
-  cudaLaunchConfig_t config{};
-  config.gridDim = shape.grid;
-  config.blockDim = shape.block;
-  config.dynamicSmemBytes = shape.shared_bytes;
-  config.stream = stream;
-  return launch_status(operation, cudaLaunchKernelEx(&config, kernel, arguments...));
+                     cudaStream_t stream, typename Exactly<Parameters>::Type... arguments) {
+  std::array<void*, sizeof...(Parameters)> addresses{&arguments...};
+  return launch_untyped(operation, reinterpret_cast<const void*>(kernel), shape, stream,
+                        addresses.data());
 }
 
 }  // namespace cukeel::detail

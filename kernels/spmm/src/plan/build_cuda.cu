@@ -1,3 +1,8 @@
+// CUB would otherwise mark its calls for profilers, which costs a second of compiling.
+#ifndef NVTX_DISABLE
+#define NVTX_DISABLE
+#endif
+
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 
