@@ -54,6 +54,16 @@ def test_arrays_that_are_all_misaligned_alike(name, steps):
 
 
 @every_operation
+@pytest.mark.gpu
+@pytest.mark.parametrize("rows", [3, 257])
+def test_rows_may_end_anywhere_in_a_tile(name, rows):
+    """Only some leads need a last tile here, and the last blocks have few rows or none."""
+    for steps in (*range(993, 1000), 1016, 1020, 1022, 1025):
+        case = random_case(name, (1, rows, steps))
+        assert_results(name, run(devices.GPU_SHIFTED, name, case), run(devices.CPU, name, case))
+
+
+@every_operation
 @pytest.mark.parametrize("shape", [(0, 4, 5), (2, 0, 5), (2, 4, 0), (0, 0, 0)], ids=str)
 def test_empty_signals_succeed_with_zero_gradients(device, name, shape):
     check(device, name, random_case(name, shape))
@@ -75,11 +85,22 @@ def test_gpu_agrees_with_cpu_on_random_shapes(gpu, name, seed):
 @every_operation
 @pytest.mark.parametrize(
     "shape",
-    [(3, 3001, 67), (2, 5011, 192), (5, 4801, 131), (3, 3001, 229), (2, 5011, 212), (5, 4801, 381)],
+    [
+        (2, 3001, 259),
+        (2, 3001, 512),
+        (3, 3001, 67),
+        (2, 5011, 192),
+        (3, 3001, 229),
+        (2, 5011, 212),
+        (5, 4801, 101),
+        (5, 4801, 131),
+        (5, 4801, 224),
+        (5, 4801, 381),
+    ],
     ids=str,
 )
 def test_gpu_agrees_with_cpu_when_the_card_is_full(gpu, name, shape):
-    """On 132 multiprocessors these reach each tiling for a full card in choose_tiling.hpp."""
+    """On 132 multiprocessors these reach each tiling in choose_tiling.hpp that small shapes miss."""
     case = random_case(name, shape)
     if name in LEARNING:
         # One per neuron: a shared gradient's millions of terms would hide a row's error, and may

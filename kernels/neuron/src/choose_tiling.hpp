@@ -46,6 +46,9 @@ inline Tiling choose_tiling(std::int64_t rows, std::int64_t steps, int planes,
   // So many of the largest blocks fit a multiprocessor. One more would wait for a second wave.
   constexpr int blocks_at_once = 4;
   const auto fits = [&](const Tiling& tiling) { return fits_shared_memory(tiling, planes); };
+  const auto fits_whole = [&](int block_rows) {
+    return steps <= middling_steps && fits(whole_rows(128, block_rows, steps));
+  };
   const auto rows_each = ceil_div<std::int64_t>(rows, multiprocessors);
   const auto runs_at_once = [&](const Tiling& tiling) {
     return rows_each <= std::int64_t{blocks_at_once} * tiling.rows;
@@ -55,24 +58,20 @@ inline Tiling choose_tiling(std::int64_t rows, std::int64_t steps, int planes,
   if (runs_at_once(fewest_rows)) return shrunk_to_fit(fewest_rows, planes);
   if (runs_at_once(few_rows)) return shrunk_to_fit(few_rows, planes);
 
+  const bool is_one_wave = rows_each <= rows_in_one_wave;
   const bool would_have_leads = steps % many_rows.alignment != 0;
-  if (rows_each <= rows_in_one_wave && would_have_leads &&
-      steps > std::int64_t{2} * one_wave.steps && fits(one_wave)) {
+  if (is_one_wave && would_have_leads && steps > std::int64_t{2} * one_wave.steps &&
+      fits(one_wave)) {
     return one_wave;
   }
-  if (steps <= middling_steps && fits(whole_rows(128, 32, steps))) {
-    return whole_rows(128, 32, steps);
-  }
-  if (planes < 4) return shrunk_to_fit(many_rows, planes);
+  if (fits_whole(32)) return whole_rows(128, 32, steps);
+  if (planes < 4 || !(is_one_wave || would_have_leads)) return shrunk_to_fit(many_rows, planes);
 
-  // With four planes, leads cost more than a warp's idle lanes do.
-  if (would_have_leads && steps <= middling_steps) {
-    for (const int fewer : {24, 16}) {
-      if (fits(whole_rows(128, fewer, steps))) return whole_rows(128, fewer, steps);
-    }
+  // With four planes, leads cost more than a warp's idle lanes do, but less than a second wave.
+  for (const int fewer : {24, 16}) {
+    if (!is_one_wave && fits_whole(fewer)) return whole_rows(128, fewer, steps);
   }
-  const bool wants_overlap = would_have_leads || runs_at_once(narrow_tiles);
-  return shrunk_to_fit(wants_overlap ? narrow_tiles : many_rows, planes);
+  return shrunk_to_fit(narrow_tiles, planes);
 }
 
 }  // namespace cukeel::detail
