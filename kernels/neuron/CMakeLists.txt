@@ -1,4 +1,1 @@
-_cukeel_add_kernel_family(
-  neuron
-  SOURCES src/adaptive.cu src/leaky_integrator.cu src/lif.cu src/resonator.cu
-)
+_cukeel_add_kernel_family(neuron SOURCES src/fixed_point.cu src/lif.cu)

@@ -1,1 +1,1 @@
-_cukeel_add_kernel_family(shift SOURCES src/fir.cu src/shift.cu)
+_cukeel_add_kernel_family(shift SOURCES src/shift.cu)

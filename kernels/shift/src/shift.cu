@@ -1,31 +1,14 @@
-// shift and delay, which differ only in how many neurons share an amount.
+// Checks the arguments of shift, delay and fir, and maps their rows.
 #include <cmath>
 #include <cukeel/shift.hpp>
 
 #include "core/channel_sum.cuh"
-#include "core/exact.hpp"
-#include "row_map.cuh"
+#include "filter_rows.cuh"
+#include "shift_rows.cuh"
 
 namespace cukeel {
 namespace detail {
 namespace {
-
-/// How far each row moves.
-struct Amounts {
-  ChannelValues per_channel;  ///< If it has no data, `shared` applies.
-  float shared;
-  float sampling_time;
-
-  [[nodiscard]] CUKEEL_HOST_DEVICE std::int64_t steps_of_row(std::int64_t row) const {
-    // Past the end of any signal, yet safe to add a step to. NaN goes there too.
-    constexpr float far = 0x1p62F;
-    const float amount = per_channel.data != nullptr ? per_channel.of_row(row) : shared;
-    const float steps = exact_quotient(amount, sampling_time);
-    return static_cast<std::int64_t>(fabsf(steps) < far ? steps : far);
-  }
-
-  [[nodiscard]] Amounts opposite() const { return {per_channel, shared, -sampling_time}; }
-};
 
 Amounts checked_amounts(SignalCheck& check, Shift by) {
   check.require(!std::isnan(by.amount), "amount is NaN");
@@ -46,51 +29,6 @@ Amounts checked_amounts(SignalCheck& check, const Delay& by) {
   return {check.channel_values("delays", by.delays), 0, by.sampling_time};
 }
 
-struct ShiftRows {
-  static constexpr bool has_sum = false;
-  static constexpr int quads_per_thread = 2;
-
-  const float* source;
-  Amounts amounts;
-
-  template <int Count>
-  CUKEEL_HOST_DEVICE float fill(Position origin, int stride, Array<Quad, Count>& output) const {
-    origin.step -= amounts.steps_of_row(origin.row);
-    const Window window(origin);
-    CUKEEL_UNROLL
-    for (int i = 0; i < Count; ++i) output[i] = window.read_quad(source, i * stride);
-    return 0;
-  }
-};
-
-/// Shifts grad_y back, and in the same pass sums grad_y[t] * (y[t-1] - y[t]).
-struct DelayGradients {
-  static constexpr bool has_sum = true;
-  static constexpr int quads_per_thread = 4;
-
-  ShiftRows shifted_back;
-  const float* y;
-
-  CUKEEL_HOST_DEVICE float fill(Position origin, int stride,
-                                Array<Quad, quads_per_thread>& output) const {
-    const Window window(origin);
-    float sum = 0;
-    CUKEEL_UNROLL
-    for (int i = 0; i < quads_per_thread; ++i) {
-      const Quad grad_y = window.read_quad(shifted_back.source, i * stride);
-      const Quad now = window.read_quad(y, i * stride);
-      float before = window.read(y, i * stride - 1);
-      CUKEEL_UNROLL
-      for (int j = 0; j < quad; ++j) {
-        sum += grad_y[j] * (before - now[j]);
-        before = now[j];
-      }
-    }
-    shifted_back.fill(origin, stride, output);
-    return sum;
-  }
-};
-
 template <typename By>
 Status forward(SignalCheck check, const By& by, Span<const float> x, Span<float> y) {
   const Amounts amounts = checked_amounts(check, by);
@@ -105,6 +43,14 @@ ShiftRows checked_backward(SignalCheck& check, const By& by, Span<const float> g
   check.signal("grad_y", grad_y);
   check.signal("grad_x", grad_x);
   return {grad_y.data, amounts.opposite()};
+}
+
+void check_filter(SignalCheck& check, Fir filter) {
+  constexpr int most_taps = Window::reach / 2;
+  check.require(filter.taps.size <= most_taps, "taps has %" PRId64 " elements; the limit is %d",
+                filter.taps.size, most_taps);
+  check.array("taps", filter.taps, filter.taps.size);
+  check_sampling_time(check, filter.sampling_time);
 }
 
 }  // namespace
@@ -165,6 +111,21 @@ std::int64_t delay_backward_workspace_bytes(SignalShape shape) {
   const detail::Segmentation cut(detail::valid_or_empty(shape), false,
                                  detail::DelayGradients::quads_per_thread);
   return detail::channel_sum_floats(cut.count()) * std::int64_t{sizeof(float)};
+}
+
+Status fir(Executor executor, SignalShape shape, Fir filter, Span<const float> x, Span<float> y) {
+  detail::SignalCheck check("fir", executor, shape);
+  detail::check_filter(check, filter);
+  const detail::FilterRows<false> rows{check.signal("x", x), filter};
+  return map_rows(check, rows, check.signal("y", y));
+}
+
+Status fir_backward(Executor executor, SignalShape shape, Fir filter, Span<const float> grad_y,
+                    Span<float> grad_x) {
+  detail::SignalCheck check("fir_backward", executor, shape);
+  detail::check_filter(check, filter);
+  const detail::FilterRows<true> rows{check.signal("grad_y", grad_y), filter};
+  return map_rows(check, rows, check.signal("grad_x", grad_x));
 }
 
 }  // namespace cukeel

@@ -1,11 +1,13 @@
+// The steps of the leaky integrator, forward and backward.
+#pragma once
+
+#include <cstdint>
 #include <cukeel/neuron.hpp>
 
 #include "fixed_point.hpp"
-#include "scan_and_sum.cuh"
+#include "recurrence.hpp"
 
-namespace cukeel {
-namespace detail {
-namespace {
+namespace cukeel::detail {
 
 /// x -> y
 class LeakyForward : public Recurrence<Direction::forward, 1, 1> {
@@ -66,34 +68,4 @@ struct LeakyBackward : Recurrence<Direction::backward, WithDecay ? 2 : 1, 1, Wit
   }
 };
 
-}  // namespace
-}  // namespace detail
-
-Status leaky_integrator(Executor executor, SignalShape shape, const LeakyIntegrator& neuron,
-                        Span<const float> x, Span<float> y) {
-  detail::SignalCheck check("leaky_integrator", executor, shape);
-  const detail::LeakyForward recurrence(check, neuron);
-  return scan(check, recurrence, {{check.signal("x", x)}, {check.signal("y", y)}});
-}
-
-Status leaky_integrator_backward(Executor executor, SignalShape shape, Span<const float> decay,
-                                 Span<const float> y, Span<const float> grad_y, Span<float> grad_x,
-                                 Span<float> grad_decay, Span<std::byte> workspace) {
-  detail::SignalCheck check("leaky_integrator_backward", executor, shape);
-  const auto decays = check.channel_values("decay", decay);
-  check.signal("grad_y", grad_y);
-  check.signal("grad_x", grad_x);
-  if (grad_decay.size == 0) {
-    return scan(check, detail::LeakyBackward<false>{{}, decays}, {{grad_y.data}, {grad_x.data}});
-  }
-  check.signal("y", y);
-  check.array("grad_decay", grad_decay, decay.size);
-  return scan_and_sum(check, detail::LeakyBackward<true>{{}, decays},
-                      {{grad_y.data, y.data}, {grad_x.data}}, {{grad_decay}}, workspace);
-}
-
-std::int64_t leaky_integrator_backward_workspace_bytes(SignalShape shape) {
-  return detail::scan_workspace_bytes(shape, detail::LeakyBackward<true>::sums);
-}
-
-}  // namespace cukeel
+}  // namespace cukeel::detail

@@ -1,11 +1,13 @@
+// The steps of the resonator, forward and backward.
+#pragma once
+
+#include <cstdint>
 #include <cukeel/neuron.hpp>
 
+#include "recurrence.hpp"
 #include "rotor.hpp"
-#include "scan_and_sum.cuh"
 
-namespace cukeel {
-namespace detail {
-namespace {
+namespace cukeel::detail {
 
 /// (x.re, x.im) -> (y.re, y.im)
 class ResonatorForward : public Recurrence<Direction::forward, 2, 2> {
@@ -74,45 +76,4 @@ struct ResonatorBackward
   }
 };
 
-}  // namespace
-}  // namespace detail
-
-Status resonator(Executor executor, SignalShape shape, const Resonator& neuron,
-                 ComplexSpan<const float> x, ComplexSpan<float> y) {
-  detail::SignalCheck check("resonator", executor, shape);
-  const detail::ResonatorForward recurrence(check, neuron);
-  return scan(check, recurrence,
-              {{check.signal("x.re", x.re), check.signal("x.im", x.im)},
-               {check.signal("y.re", y.re), check.signal("y.im", y.im)}});
-}
-
-Status resonator_backward(Executor executor, SignalShape shape, Span<const float> sin_decay,
-                          Span<const float> cos_decay, ComplexSpan<const float> y,
-                          ComplexSpan<const float> grad_y, ComplexSpan<float> grad_x,
-                          Span<float> grad_sin_decay, Span<float> grad_cos_decay,
-                          Span<std::byte> workspace) {
-  detail::SignalCheck check("resonator_backward", executor, shape);
-  const auto sin = check.channel_values("sin_decay", sin_decay);
-  const auto cos = check.channel_values("cos_decay", cos_decay);
-  const float* grad_re = check.signal("grad_y.re", grad_y.re);
-  const float* grad_im = check.signal("grad_y.im", grad_y.im);
-  const detail::Array<float*, 2> outputs{check.signal("grad_x.re", grad_x.re),
-                                         check.signal("grad_x.im", grad_x.im)};
-  if (grad_sin_decay.size == 0 && grad_cos_decay.size == 0) {
-    return scan(check, detail::ResonatorBackward<false>{{}, sin, cos},
-                {{grad_re, grad_im}, outputs});
-  }
-  check.signal("y.re", y.re);
-  check.signal("y.im", y.im);
-  check.optional_array("grad_sin_decay", grad_sin_decay, sin_decay.size);
-  check.optional_array("grad_cos_decay", grad_cos_decay, cos_decay.size);
-  return scan_and_sum(check, detail::ResonatorBackward<true>{{}, sin, cos},
-                      {{grad_re, grad_im, y.re.data, y.im.data}, outputs},
-                      {{grad_sin_decay, grad_cos_decay}}, workspace);
-}
-
-std::int64_t resonator_backward_workspace_bytes(SignalShape shape) {
-  return detail::scan_workspace_bytes(shape, detail::ResonatorBackward<true>::sums);
-}
-
-}  // namespace cukeel
+}  // namespace cukeel::detail

@@ -1,12 +1,13 @@
 // The three neurons with an adaptive threshold. They differ in what makes them fire.
+#pragma once
+
+#include <cstdint>
 #include <cukeel/neuron.hpp>
 
+#include "recurrence.hpp"
 #include "rotor.hpp"
-#include "scan.cuh"
 
-namespace cukeel {
-namespace detail {
-namespace {
+namespace cukeel::detail {
 
 class Adapter {
  public:
@@ -115,37 +116,4 @@ struct AdaptiveResonatorForward : Recurrence<Direction::forward, 2, 4> {
   }
 };
 
-}  // namespace
-}  // namespace detail
-
-Status adaptive_threshold(Executor executor, SignalShape shape, const AdaptiveThreshold& neuron,
-                          Span<const float> x, Span<float> th, Span<float> ref) {
-  detail::SignalCheck check("adaptive_threshold", executor, shape);
-  const detail::ThresholdForward recurrence{{}, {check, neuron.adaptation, neuron.scale}};
-  return scan(check, recurrence,
-              {{check.signal("x", x)}, {check.signal("th", th), check.signal("ref", ref)}});
-}
-
-Status adaptive_phase_th(Executor executor, SignalShape shape, const AdaptivePhaseTh& neuron,
-                         ComplexSpan<const float> x, Span<float> th, Span<float> ref) {
-  detail::SignalCheck check("adaptive_phase_th", executor, shape);
-  const detail::PhaseForward recurrence{
-      {}, {check, neuron.adaptation, neuron.scale}, {check, "state_im", neuron.state_im}};
-  return scan(check, recurrence,
-              {{check.signal("x.re", x.re), check.signal("x.im", x.im)},
-               {check.signal("th", th), check.signal("ref", ref)}});
-}
-
-Status adaptive_resonator(Executor executor, SignalShape shape, const AdaptiveResonator& neuron,
-                          ComplexSpan<const float> x, ComplexSpan<float> y, Span<float> th,
-                          Span<float> ref) {
-  detail::SignalCheck check("adaptive_resonator", executor, shape);
-  const detail::AdaptiveResonatorForward recurrence{
-      {}, {check, neuron.adaptation, neuron.scale}, {check, neuron.rotation}};
-  return scan(check, recurrence,
-              {{check.signal("x.re", x.re), check.signal("x.im", x.im)},
-               {check.signal("y.re", y.re), check.signal("y.im", y.im), check.signal("th", th),
-                check.signal("ref", ref)}});
-}
-
-}  // namespace cukeel
+}  // namespace cukeel::detail

@@ -1,10 +1,11 @@
+// What fir does to a row.
+#pragma once
+
 #include <cukeel/shift.hpp>
 
 #include "row_map.cuh"
 
-namespace cukeel {
-namespace detail {
-namespace {
+namespace cukeel::detail {
 
 /// Tap i weighs the step i earlier, or with Later, the step i later.
 template <bool Later>
@@ -42,30 +43,4 @@ struct FilterRows {
   }
 };
 
-void check_filter(SignalCheck& check, Fir filter) {
-  constexpr int most_taps = Window::reach / 2;
-  check.require(filter.taps.size <= most_taps, "taps has %" PRId64 " elements; the limit is %d",
-                filter.taps.size, most_taps);
-  check.array("taps", filter.taps, filter.taps.size);
-  check_sampling_time(check, filter.sampling_time);
-}
-
-}  // namespace
-}  // namespace detail
-
-Status fir(Executor executor, SignalShape shape, Fir filter, Span<const float> x, Span<float> y) {
-  detail::SignalCheck check("fir", executor, shape);
-  detail::check_filter(check, filter);
-  const detail::FilterRows<false> rows{check.signal("x", x), filter};
-  return map_rows(check, rows, check.signal("y", y));
-}
-
-Status fir_backward(Executor executor, SignalShape shape, Fir filter, Span<const float> grad_y,
-                    Span<float> grad_x) {
-  detail::SignalCheck check("fir_backward", executor, shape);
-  detail::check_filter(check, filter);
-  const detail::FilterRows<true> rows{check.signal("grad_y", grad_y), filter};
-  return map_rows(check, rows, check.signal("grad_x", grad_x));
-}
-
-}  // namespace cukeel
+}  // namespace cukeel::detail
