@@ -12,23 +12,23 @@
 
 namespace cukeel::detail {
 
-enum class Direction : std::uint8_t { forward, backward };
+enum class ProductDirection : std::uint8_t { forward, backward };
 
 template <typename T>
 struct ProductWorkspace {
   ProductWorkspace() = default;
 
-  ProductWorkspace(const SparsePlanData& plan, Direction direction, std::int64_t features,
+  ProductWorkspace(const SparsePlanData& plan, ProductDirection direction, std::int64_t features,
                    std::byte* block) {
     std::int32_t slot_count = plan.by_row.schedule.counts.slots;
-    if (direction == Direction::backward) {
+    if (direction == ProductDirection::backward) {
       slot_count =
           greater(plan.by_column.schedule.counts.slots, plan.by_relation.schedule.counts.slots);
     }
     Carver carver(block);
     carver.take(slots, slot_count * features);
     carver.take(values_by_row, plan.is_reordered() ? plan.entries : 0);
-    carver.take(per_entry, direction == Direction::backward ? plan.entries : 0);
+    carver.take(per_entry, direction == ProductDirection::backward ? plan.entries : 0);
     bytes = carver.bytes();
   }
 
@@ -39,7 +39,7 @@ struct ProductWorkspace {
 };
 
 template <typename T>
-std::int64_t workspace_bytes(const SparsePlanData* plan, Direction direction,
+std::int64_t workspace_bytes(const SparsePlanData* plan, ProductDirection direction,
                              std::int64_t features) {
   if (!is_sizeable(plan, features)) return 0;
   return ProductWorkspace<T>(*plan, direction, features, nullptr).bytes;
@@ -70,7 +70,7 @@ class Product {
 
   Status forward(Span<T> y, Span<std::byte> workspace) {
     check_.array("y", y, elements(plan_.rows));
-    CUKEEL_RETURN_IF_FAILED(accept(Direction::forward, workspace));
+    CUKEEL_RETURN_IF_FAILED(accept(ProductDirection::forward, workspace));
     if (y.size == 0) return {};
     CUKEEL_RETURN_IF_FAILED(sort_values());
 
@@ -91,7 +91,7 @@ class Product {
     check_.optional_array("gradients.values", gradients.values, plan_.given_entries);
     check_.optional_array("gradients.x", gradients.x, elements(plan_.columns));
     check_.optional_array("gradients.relation", gradients.relation, elements(plan_.relations));
-    CUKEEL_RETURN_IF_FAILED(accept(Direction::backward, workspace));
+    CUKEEL_RETURN_IF_FAILED(accept(ProductDirection::backward, workspace));
     if (selects()) y_ = rows_of(y);
     grad_y_ = rows_of(grad_y);
 
@@ -130,7 +130,7 @@ class Product {
   }
 
   /// The last of the checks. Nothing is written before it succeeds.
-  Status accept(Direction direction, Span<std::byte> workspace) {
+  Status accept(ProductDirection direction, Span<std::byte> workspace) {
     check_.workspace(workspace, workspace_bytes<T>(&plan_, direction, features_),
                      storage_alignment);
     CUKEEL_RETURN_IF_FAILED(check_.status());

@@ -8,12 +8,13 @@ using detail::SparsePlanData;
 
 template <typename T>
 std::int64_t spmm_forward_workspace_bytes(const SparsePlan& plan, std::int64_t features) {
-  return detail::workspace_bytes<T>(SparsePlanData::of(plan), detail::Direction::forward, features);
+  return detail::workspace_bytes<T>(SparsePlanData::of(plan), detail::ProductDirection::forward,
+                                    features);
 }
 
 template <typename T>
 std::int64_t spmm_backward_workspace_bytes(const SparsePlan& plan, std::int64_t features) {
-  return detail::workspace_bytes<T>(SparsePlanData::of(plan), detail::Direction::backward,
+  return detail::workspace_bytes<T>(SparsePlanData::of(plan), detail::ProductDirection::backward,
                                     features);
 }
 

@@ -44,7 +44,7 @@ template <typename T, int Width>
 __global__ void __launch_bounds__(block_threads, 8) merge_slots_kernel(const ReduceRows<T> pass) {
   __shared__ Pack<T, Width> team_totals[teams_per_block][team_size];
   const Schedule& schedule = pass.schedule;
-  const std::int32_t feature = Tiling<Width>{0}.feature();
+  const std::int32_t feature = TeamTiling<Width>{0}.feature();
   const auto block = static_cast<std::int32_t>(blockIdx.x);
   const bool is_heavy = block < schedule.counts.heavy_rows;
   const std::int32_t light_row =

@@ -54,7 +54,7 @@ Status with_width(const Function& function, std::int32_t features, const Arrays&
 
 template <typename T, int Width>
 __global__ void __launch_bounds__(block_threads)
-    spread_rows_kernel(const SpreadRows<T> pass, const Tiling<Width> tiling) {
+    spread_rows_kernel(const SpreadRows<T> pass, const TeamTiling<Width> tiling) {
   const std::int32_t feature = tiling.feature();
   if (tiling.item() >= pass.schedule.counts.pieces || feature >= pass.features) return;
   const Piece piece = pass.schedule.pieces[tiling.item()];
@@ -72,7 +72,7 @@ Status reduce_rows(const char* operation, cudaStream_t stream, const ReduceRows<
   const ScheduleCounts& counts = pass.schedule.counts;
   int l2_bytes = 0;
   CUKEEL_RETURN_IF_FAILED(device_attribute(operation, cudaDevAttrL2CacheSize, l2_bytes));
-  const auto tiling = Tiling<Width>::covering(pass.features, widest_slab(pass, l2_bytes));
+  const auto tiling = TeamTiling<Width>::covering(pass.features, widest_slab(pass, l2_bytes));
   const int rounds =
       pieces_per_team(counts.pieces, pass.entries, ceil_div(pass.features, team_size * Width));
   const dim3 grid = tiling.grid(ceil_div(counts.pieces, rounds), pass.features);
@@ -84,7 +84,7 @@ Status reduce_rows(const char* operation, cudaStream_t stream, const ReduceRows<
 
   const std::int32_t teams = counts.heavy_rows * teams_per_block + counts.light_rows;
   return launch(operation, merge_slots_kernel<T, Width>,
-                {Tiling<Width>{0}.grid(teams, pass.features), block_threads}, stream, pass);
+                {TeamTiling<Width>{0}.grid(teams, pass.features), block_threads}, stream, pass);
 }
 
 template <typename Term, int Width, typename T>
@@ -127,7 +127,7 @@ template <typename T>
 Status CudaPasses<T>::run(const SpreadRows<T>& pass) const {
   const auto run_at_width = [&](auto width) {
     constexpr int lane_features = decltype(width)::value;
-    const auto tiling = Tiling<lane_features>::covering(pass.features, pass.features);
+    const auto tiling = TeamTiling<lane_features>::covering(pass.features, pass.features);
     const dim3 grid = tiling.grid(pass.schedule.counts.pieces, pass.features);
     return launch(operation, spread_rows_kernel<T, lane_features>, {grid, block_threads}, stream,
                   pass, tiling);

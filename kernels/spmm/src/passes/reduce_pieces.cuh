@@ -82,7 +82,7 @@ constexpr int max_rounds = team_size - 1;
 /// gathers. The teams of a warp loop together, which the plan's order by length makes cheap.
 template <typename Term, typename T, int Width>
 __global__ void __launch_bounds__(block_threads, reducing_blocks<Term, T>)
-    reduce_pieces_kernel(const ReduceRows<T> pass, const Tiling<Width> tiling, int rounds) {
+    reduce_pieces_kernel(const ReduceRows<T> pass, const TeamTiling<Width> tiling, int rounds) {
   constexpr std::int32_t no_row = -1;
   const int lane = lane_in_team();
   const std::int64_t place = tiling.item() + std::int64_t{lane} * tiling.items();

@@ -33,14 +33,14 @@ __device__ __forceinline__ T from_lane(T value, int lane) {
 
 /// Maps threads to (item, feature), for lanes that hold Width features each.
 template <int Width>
-struct Tiling {
+struct TeamTiling {
   static constexpr int tile_features = team_size * Width;
 
   unsigned slab_shift;  ///< A slab has 2^slab_shift tiles, at most teams_per_block.
 
   /// Slabs as wide as the row, but no wider than `widest` features or a block unless a tile is.
-  static Tiling covering(std::int32_t features, std::int64_t widest) {
-    Tiling tiling{0};
+  static TeamTiling covering(std::int32_t features, std::int64_t widest) {
+    TeamTiling tiling{0};
     while (tiling.items_per_block() > 1 && tiling.slab_features() < features &&
            tiling.slab_features() <= widest / 2) {
       ++tiling.slab_shift;
