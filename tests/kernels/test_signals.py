@@ -100,7 +100,7 @@ def test_gpu_agrees_with_cpu_on_random_shapes(gpu, name, seed):
     ids=str,
 )
 def test_gpu_agrees_with_cpu_when_the_card_is_full(gpu, name, shape):
-    """On 132 multiprocessors these reach each tiling in choose_tiling.hpp that small shapes miss."""
+    """On 132 multiprocessors these reach the tilings of choose_tiling.hpp that few rows miss."""
     case = random_case(name, shape)
     if name in LEARNING:
         # One per neuron: a shared gradient's millions of terms would hide a row's error, and may
