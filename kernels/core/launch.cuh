@@ -79,7 +79,7 @@ struct Exactly {
 template <typename... Parameters>
 static Status launch(const char* operation, void (*kernel)(Parameters...), LaunchShape shape,
                      cudaStream_t stream, typename Exactly<Parameters>::Type... arguments) {
-  std::array<void*, sizeof...(Parameters)> addresses{&arguments...};
+  std::array<void*, sizeof...(Parameters)> addresses{static_cast<void*>(&arguments)...};
   return launch_untyped(operation, reinterpret_cast<const void*>(kernel), shape, stream,
                         addresses.data());
 }
