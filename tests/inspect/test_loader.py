@@ -123,6 +123,13 @@ def test_the_runtime_opens_the_driver_itself(shop, samples):
         assert (found["path"], found["on_demand"], found["stub"]) == (real(driver), True, False)
 
 
+def test_a_preloaded_runtime_opens_the_driver_too(shop):
+    driver = shop.link("driver/libcuda.so.1")
+    runtime = shop.link("libcudart.so.99")
+    report = shop.inspect(shop.link("app"), LD_PRELOAD=runtime, LD_LIBRARY_PATH="driver")
+    assert library(report, "libcuda.so.1")["path"] == real(driver)
+
+
 def test_a_missing_driver(shop):
     driver = shop.link("driver/libcuda.so.1")
     program = shop.link("app", driver, flags="-Wl,-z,nodefaultlib")
@@ -146,6 +153,20 @@ def test_a_wheel_finds_its_own_libraries(shop, blas):
     assert [(f["severity"], SPARSE in f["evidence"]) for f in report["findings"]] == [
         ("note", True)
     ]
+
+
+def test_a_hidden_member_of_a_wheel_is_reported_only_if_it_differs(shop, blas):
+    module = shop.link("ops.so", blas, flags=runpath("$ORIGIN/../ops.libs"))
+    wheel = shop.wheel({"ops/ops.so": module, f"ops.libs/{BLAS}": blas})
+    assert ids(shop.inspect(wheel, LD_LIBRARY_PATH="other")) == ["runtime-lib-mismatch"]
+    assert ids(shop.inspect(wheel, LD_LIBRARY_PATH="own")) == []
+
+
+def test_a_wheel_is_traced_as_pip_lays_it_out(shop, blas):
+    module = shop.link("ops.so", blas, flags=runpath("$ORIGIN/../ops.libs"))
+    bundled = f"ops-1.data/purelib/ops.libs/{BLAS}"
+    wheel = shop.wheel({"ops-1.data/platlib/ops/ops.so": module, bundled: blas})
+    assert library(shop.inspect(wheel), BLAS)["path"] == bundled
 
 
 def test_the_file_is_never_run(shop):

@@ -9,14 +9,16 @@
 namespace cukeel::inspect {
 namespace {
 
-bool is_bitcode(std::string_view content) { return starts_with(content, "BC\xc0\xde"); }
+constexpr const char* kBitcodeMagic = "BC\xc0\xde";
+
+bool is_bitcode(std::string_view content) { return starts_with(content, kBitcodeMagic); }
 
 [[noreturn]] void refuse_foreign(std::string_view content) {
   if (content.empty()) throw Unreadable("is empty");
   constexpr const char* kKnown[][2] = {
       {"MZ", "a Windows binary"},
       {"\xcf\xfa\xed\xfe", "a macOS binary"},
-      {"BC\xc0\xde", "LLVM bitcode"},
+      {kBitcodeMagic, "LLVM bitcode"},
       {"#!", "a script"},
       {"\x1f\x8b", "compressed with gzip"},
       {"version https://git-lfs", "a Git LFS pointer"},
@@ -101,6 +103,9 @@ class Reader {
     const std::size_t loadables = loadables_.size();
     try {
       read_binary(member, content);
+      if (loadables_.size() > loadables) {
+        loadables_.back().content_hash = std::hash<std::string_view>{}(content);
+      }
     } catch (const Unreadable& error) {
       loadables_.resize(loadables);
       skipped_.push_back(about_member(member, error));

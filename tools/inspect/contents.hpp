@@ -15,6 +15,7 @@ struct Loadable {
   Linkage linkage;
   bool is_program = false;
   bool has_device_code = false;
+  std::size_t content_hash = 0;  // of a wheel's member, which the loader's search cannot open
 };
 
 struct Contents {

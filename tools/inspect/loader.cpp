@@ -15,11 +15,17 @@ constexpr std::string_view kWheelRoot("/\0/prefix/lib/python/site-packages/", 35
 
 bool is_in_wheel(const std::string& path) { return starts_with(path, kWheelRoot.substr(0, 2)); }
 
-bool have_same_content(const std::string& one, const std::string& other) try {
-  return real_path(one) == real_path(other) ||
-         MappedFile(one).content() == MappedFile(other).content();
-} catch (const Unreadable&) {
-  return false;
+/// pip moves what is below NAME.data/platlib and NAME.data/purelib to the root.
+std::string installed_path(std::string_view member) {
+  const std::size_t slash = member.find('/');
+  constexpr std::string_view kSuffix = ".data";
+  if (slash != std::string_view::npos && slash >= kSuffix.size()) {
+    const std::string_view rest = member.substr(slash - kSuffix.size());
+    for (const std::string_view moved : {".data/platlib/", ".data/purelib/"}) {
+      if (starts_with(rest, moved)) member = rest.substr(moved.size());
+    }
+  }
+  return std::string(kWheelRoot).append(member);
 }
 
 class Process {
@@ -45,7 +51,7 @@ class Process {
 
     // The runtime opens the driver itself, also where it is linked statically.
     std::size_t runtime = objects_.size() - 1;
-    while (runtime > 0 && !starts_with(objects_[runtime].name, "libcudart")) --runtime;
+    while (runtime > 0 && !starts_with(name_of(objects_[runtime].name), "libcudart")) --runtime;
     if (runtime > 0 || first.has_device_code) {
       is_on_demand_ = true;
       load(runtime, kDriver);
@@ -105,18 +111,37 @@ class Process {
     return found;
   }
 
+  const Loadable* member_at(const std::string& path) const {
+    const std::string wanted = normal_path(path);
+    for (const Loadable& member : members_) {
+      if (installed_path(member.member) == wanted) return &member;
+    }
+    return nullptr;
+  }
+
+  /// `other` is a place at which a search ends.
+  bool have_same_content(const std::string& file, const std::string& other) const try {
+    if (is_in_wheel(other)) {
+      const Loadable* member = member_at(other);
+      return member != nullptr &&
+             member->content_hash == std::hash<std::string_view>{}(MappedFile(file).content());
+    }
+    return real_path(file) == real_path(other) ||
+           MappedFile(file).content() == MappedFile(other).content();
+  } catch (const Unreadable&) {
+    return false;
+  }
+
   /// Whether the search ends at `place`. It does at a faulty file, but not at one that is for
   /// another processor.
   bool ends_at(const Place& place, Library& library, Linkage& linkage) const {
     if (is_in_wheel(place.path)) {
-      for (const Loadable& member : members_) {
-        if (normal_path(place.path) != std::string(kWheelRoot) + member.member) continue;
-        library.path = member.member;
-        library.found_by = "the wheel";
-        linkage = member.linkage;
-        return true;
-      }
-      return false;
+      const Loadable* member = member_at(place.path);
+      if (member == nullptr) return false;
+      library.path = member->member;
+      library.found_by = "the wheel";
+      linkage = member->linkage;
+      return true;
     }
     if (!is_readable(place.path)) return false;
     try {
@@ -156,7 +181,7 @@ class Process {
         Library other;
         if (std::string_view(place->source) != "RUNPATH" || !ends_at(*place, other, linkage))
           continue;
-        if (!have_same_content(library.path, other.path)) library.hides = other.path;
+        if (!have_same_content(library.path, place->path)) library.hides = other.path;
         break;
       }
     }
@@ -208,7 +233,7 @@ Loading trace_loading(const std::string& path, const std::vector<Loadable>& load
   for (const Loadable& loadable : loadables) {
     // $ORIGIN follows a link to a program, but not one to a library.
     std::string start = loadable.is_program ? real_path(path) : path;
-    if (!loadable.member.empty()) start = std::string(kWheelRoot) + loadable.member;
+    if (!loadable.member.empty()) start = installed_path(loadable.member);
     Process(loadables, settings, loading).start(start, loadable);
   }
   return loading;
