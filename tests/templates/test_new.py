@@ -128,7 +128,13 @@ def test_cukeel_is_found_or_else_fetched(new, prefix, tmp_path):
 
     assert f"from {prefix}/share/cukeel." in run(*cmake("default"))
     assert f"from {repository}." in run(*cmake("folder"), "-DCUKEEL_LOCATION=../cukeel")
-    for name, location in (("git", repository.as_uri()), ("archive", tmp_path / "c.tar.gz")):
+    locations = {
+        "git": repository.as_uri(),
+        "archive": tmp_path / "c.tar.gz",
+        "relative": "../c.tar.gz",
+        "url": (tmp_path / "c.tar.gz").as_uri(),
+    }
+    for name, location in locations.items():
         output = run(*cmake(name), f"-DCUKEEL_LOCATION={location}")
         assert f"from {tmp_path / name}/_deps/cukeel-src." in output
     assert "not at '/gone'" in fail(*cmake("gone"), "-DCUKEEL_LOCATION=/gone")
