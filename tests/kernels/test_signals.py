@@ -86,6 +86,7 @@ def test_gpu_agrees_with_cpu_on_random_shapes(gpu, name, seed):
 @pytest.mark.parametrize(
     "shape",
     [
+        (2, 3001, 53),
         (2, 3001, 259),
         (2, 3001, 512),
         (3, 3001, 67),

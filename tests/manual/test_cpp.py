@@ -80,7 +80,7 @@ def test_a_new_neuron_follows_the_peak(reader, snippet):
         int main() {
           const std::vector<float> decay{2048}, x{8, 1, 1, 3};
           std::vector<float> y(4);
-          if (!cukeel::detail::peak(cukeel::Executor::cpu(), {1, 1, 4}, decay, x, y).ok()) return 1;
+          if (!cukeel::peak(cukeel::Executor::cpu(), {1, 1, 4}, decay, x, y).ok()) return 1;
           for (const float value : y) std::printf("%g ", value);
         }
     """
