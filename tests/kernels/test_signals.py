@@ -55,6 +55,14 @@ def test_arrays_that_are_all_misaligned_alike(name, steps):
 
 @every_operation
 @pytest.mark.gpu
+def test_short_rows_of_every_length(name):
+    for steps in range(2, 19):
+        case = random_case(name, (2, 301, steps))
+        assert_results(name, run(devices.GPU_SHIFTED, name, case), run(devices.CPU, name, case))
+
+
+@every_operation
+@pytest.mark.gpu
 @pytest.mark.parametrize("rows", [3, 257])
 def test_rows_may_end_anywhere_in_a_tile(name, rows):
     """Only some leads need a last tile here, and the last blocks have few rows or none."""

@@ -30,11 +30,13 @@ constexpr int map_block_threads = 256;
 /// Rows are cut into segments, and a few lanes of a warp share each.
 struct Segmentation {
   Segmentation(SignalShape shape, bool rows_aligned, int quads_per_thread)
-      : rows(shape.batch * shape.neurons), steps(shape.steps) {
+      : rows(shape.batch * shape.neurons),
+        steps(shape.steps),
+        is_staged(!rows_aligned && steps > quad && steps < std::int64_t{4} * quad) {
     const auto quads = ceil_div<std::int64_t>(rows_aligned ? steps : steps + quad - 1, quad);
     // Eight lanes fill a cache line, so there are fewer only if a row is shorter than that.
-    const auto lanes =
-        greater(lesser<std::int64_t>(quads, 8), ceil_div<std::int64_t>(quads, quads_per_thread));
+    const auto lanes = greater(lesser<std::int64_t>(steps / quad, 8),
+                               ceil_div<std::int64_t>(quads, quads_per_thread));
     log2_lanes = ceil_log2(lesser<std::int64_t>(lanes, warp_size));
     per_row = Divisor(ceil_div<std::int64_t>(quads, quads_per_thread << log2_lanes));
   }
@@ -43,14 +45,37 @@ struct Segmentation {
 
   std::int64_t rows;
   std::int64_t steps;
+  /// Rows this short consist of partial quads, which are slow to store. So a block gathers its rows
+  /// in shared memory, and stores them as one run.
+  bool is_staged;
   int log2_lanes;
   Divisor per_row;
 };
 
-/// Fills one lane's quads of a segment, and returns its share of the sum.
-template <typename Operation>
+struct WriteToSignal {
+  float* signal;
+
+  CUKEEL_HOST_DEVICE void operator()(const Window& window, int offset, const Quad& values) const {
+    window.write_quad(signal, offset, values);
+  }
+};
+
+/// Writes to a copy of the signal's elements from `first` on.
+struct WriteToStage {
+  float* stage;
+  std::int64_t first;
+
+  CUKEEL_HOST_DEVICE void operator()(const Window& window, int offset, const Quad& values) const {
+    window.write_floats(stage, offset, values, first);
+  }
+};
+
+/// Hands one lane's quads of a segment to write(window, offset, quad), and returns its share of the
+/// sum.
+template <typename Operation, typename Write>
 CUKEEL_HOST_DEVICE float map_lane(const Operation& operation, const Segmentation& cut,
-                                  std::int64_t segment, int lane, float* output) {
+                                  std::int64_t segment, int lane, const float* output,
+                                  Write write) {
   constexpr int quads_per_thread = Operation::quads_per_thread;
   const std::int64_t row = segment / cut.per_row;
   const auto address = reinterpret_cast<std::uintptr_t>(output + row * cut.steps);
@@ -65,12 +90,12 @@ CUKEEL_HOST_DEVICE float map_lane(const Operation& operation, const Segmentation
   const Window window(origin);
   CUKEEL_UNROLL
   for (int i = 0; i < quads_per_thread; ++i) {
-    if (i * stride < window.end()) window.write_quad(output, i * stride, values[i]);
+    if (i * stride < window.end()) write(window, i * stride, values[i]);
   }
   return sum;
 }
 
-template <typename Operation>
+template <typename Operation, bool IsStaged>
 __global__ void __launch_bounds__(map_block_threads)
     map_kernel(Operation operation, Segmentation cut, float* output, float* sums) {
   const std::int64_t thread = std::int64_t{blockIdx.x} * map_block_threads + threadIdx.x;
@@ -79,8 +104,22 @@ __global__ void __launch_bounds__(map_block_threads)
   const std::int64_t segment = thread >> cut.log2_lanes;
   const bool active = segment < cut.count();
 
-  [[maybe_unused]] const float lane_sum =
-      active ? map_lane(operation, cut, segment, lane, output) : 0;
+  [[maybe_unused]] float lane_sum = 0;
+  if constexpr (IsStaged) {
+    extern __shared__ float stage[];
+    const std::int64_t block_rows = map_block_threads >> cut.log2_lanes;
+    const std::int64_t first_row = blockIdx.x * block_rows;
+    const std::int64_t first = first_row * cut.steps;
+    if (active)
+      lane_sum = map_lane(operation, cut, segment, lane, output, WriteToStage{stage, first});
+    __syncthreads();
+    const auto count = static_cast<int>(lesser(block_rows, cut.rows - first_row) * cut.steps);
+    for (int i = static_cast<int>(threadIdx.x); i < count; i += map_block_threads) {
+      output[first + i] = stage[i];
+    }
+  } else if (active) {
+    lane_sum = map_lane(operation, cut, segment, lane, output, WriteToSignal{output});
+  }
   if constexpr (Operation::has_sum) {
     const float sum = sum_over_lanes(lane_sum, lanes);
     if (active && lane == 0) sums[segment] = sum;
@@ -102,16 +141,20 @@ Status map_rows(const SignalCheck& call, const Operation& operation, float* outp
   const Segmentation cut = segment_rows<Operation>(call.shape(), output);
   if (cut.rows == 0 || cut.steps == 0) return {};
   if (call.executor().is_cuda()) {
-    const auto blocks = ceil_div<std::int64_t>(cut.count(), map_block_threads >> cut.log2_lanes);
-    return launch(call.operation(), map_kernel<Operation>,
-                  {static_cast<unsigned>(blocks), map_block_threads}, call.executor().stream(),
-                  operation, cut, output, sums);
+    const std::int64_t block_segments = map_block_threads >> cut.log2_lanes;
+    const auto staged = static_cast<std::size_t>(cut.is_staged ? block_segments * cut.steps : 0);
+    const LaunchShape shape{static_cast<unsigned>(ceil_div(cut.count(), block_segments)),
+                            map_block_threads, staged * sizeof(float)};
+    auto* kernel = map_kernel<Operation, false>;
+    if (cut.is_staged) kernel = map_kernel<Operation, true>;
+    return launch(call.operation(), kernel, shape, call.executor().stream(), operation, cut, output,
+                  sums);
   }
 
   for (std::int64_t segment = 0; segment < cut.count(); ++segment) {
     [[maybe_unused]] float sum = 0;
     for (int lane = 0; lane < 1 << cut.log2_lanes; ++lane) {
-      sum += map_lane(operation, cut, segment, lane, output);
+      sum += map_lane(operation, cut, segment, lane, output, WriteToSignal{output});
     }
     if constexpr (Operation::has_sum) sums[segment] = sum;
   }

@@ -46,15 +46,21 @@ class Window {
   CUKEEL_HOST_DEVICE void write_quad(float* signal, int offset, const Quad& values) const {
 #ifdef __CUDA_ARCH__
     if (offset >= begin_ && offset + quad <= end_) {
-      // nvcc would split a plain assignment, to share code with the loop below.
+      // nvcc would split a plain assignment, to share code with write_floats.
       __stwb(reinterpret_cast<float4*>(signal + origin_ + offset),
              make_float4(values[0], values[1], values[2], values[3]));
       return;
     }
 #endif
+    write_floats(signal, offset, values, 0);
+  }
+
+  /// The same a float at a time, to an array that holds the signal from element `first` on.
+  CUKEEL_HOST_DEVICE void write_floats(float* part, int offset, const Quad& values,
+                                       std::int64_t first) const {
     CUKEEL_UNROLL
     for (int i = 0; i < quad; ++i) {
-      if (contains(offset + i)) signal[origin_ + offset + i] = values[i];
+      if (contains(offset + i)) part[origin_ - first + offset + i] = values[i];
     }
   }
 
