@@ -3,6 +3,7 @@
 import pytest
 import stand_ins
 import zoo
+from machine import link_tree
 
 
 def test_a_component_decides_the_toolkit_or_is_named(machine):
@@ -43,26 +44,76 @@ def test_the_real_cudnn_and_nccl_wheels(machine):
     assert not any(str(environment) in entry["library"] for entry in report["libraries"])
 
 
+# A header of each component, and a function that pulls in what its archive needs.
+USES = {
+    "cublas": ("cublas_v2.h", "cublasCreate_v2"),
+    "cublasLt": ("cublasLt.h", "cublasLtCreate"),
+    "cuda_driver": ("cuda.h", "cuInit"),
+    "cudart": ("cuda_runtime.h", "cudaFree"),
+    "cufft": ("cufft.h", "cufftPlan1d"),
+    "cufftw": ("cufftw.h", "fftwf_execute"),
+    "cuFile": ("cufile.h", "cuFileDriverOpen"),
+    "cupti": ("cupti.h", "cuptiGetVersion"),
+    "curand": ("curand.h", "curandCreateGenerator"),
+    "cusolver": ("cusolverDn.h", "cusolverDnSsyevd"),
+    "cusparse": ("cusparse.h", "cusparseSpMMOp_createPlan"),
+    "nppc": ("npp.h", "nppGetLibVersion"),
+    "npps": ("npp.h", "nppsAdd_32f_Ctx"),
+    "nvfatbin": ("nvFatbin.h", "nvFatbinCreate"),
+    "nvJitLink": ("nvJitLink.h", "nvJitLinkComplete"),
+    "nvjpeg": ("nvjpeg.h", "nvjpegCreateSimple"),
+    "nvml": ("nvml.h", "nvmlInit_v2"),
+    "nvrtc": ("nvrtc.h", "nvrtcCompileProgram"),
+    "nvtx3": ("nvtx3/nvToolsExt.h", "nvtxRangePop"),
+}
+# cuFFT's archive needs a device link. The others have none, or conda-forge has none for 12.8.
+SHARED_ONLY = ("cufft", "cufftw", "cuda_driver", "nvtx3", "nvfatbin")
+
+
 @pytest.mark.slow
-def test_an_archive_brings_the_archives_that_it_needs(machine):
-    functions = {
-        "nvrtc": "nvrtcCompileProgram",
-        "nvJitLink": "nvJitLinkComplete",
-        "cusparse": "cusparseSpMMOp_createPlan",
-    }
+@pytest.mark.parametrize("version", ["3.25", "4.4"])
+def test_every_real_library_links_and_loads(machine, version):
+    names = [*USES, *(f"{name}_static" for name in USES if name not in SHARED_ONLY)]
     targets = ""
-    for name, function in functions.items():
+    for name in names:
+        header, function = USES[name.removesuffix("_static")]
         (machine.source / f"{name}.cpp").write_text(
-            f"#include <{name}.h>\nauto* volatile used = {function};\n"
+            f"#include <{header}>\nauto* volatile used = {function};\n"
             "int main() { return used == nullptr; }\n"
         )
         targets += f"add_executable({name} {name}.cpp)\n"
-        targets += f"target_link_libraries({name} PRIVATE CUDA::{name}_static CUDA::cudart)\n"
-    machine.prefer(zoo.with_archives())
-    components = " ".join(f"{name}_static" for name in functions)
-    machine.project(f"COMPONENTS {components}", targets=targets)
+        targets += f"target_link_libraries({name} PRIVATE CUDA::{name} CUDA::cudart)\n"
+    machine.cmake = zoo.cmake(version)
+    machine.prefer(zoo.with_every_library())
+    machine.project(f"COMPONENTS {' '.join(names)}", targets=targets)
     machine.configure()
     machine.build()
-    for name in functions:
-        machine.succeed(machine.tree / name)
-        assert "libcuda.so" not in machine.succeed("readelf", "-d", machine.tree / name)
+    for name in names:
+        dynamic = machine.succeed("readelf", "-d", machine.tree / name)
+        needs_driver = name in ("cuda_driver", "nvml")
+        assert ("libcuda.so" in dynamic or "libnvidia-ml.so" in dynamic) == needs_driver, name
+        assert "stubs" not in dynamic, name
+        if not needs_driver:
+            machine.succeed(machine.tree / name)
+
+
+def test_cupti_is_judged_by_its_soname_and_not_by_the_year_in_its_name(machine):
+    """The library is an empty stand-in, under the names that NVIDIA gives it."""
+    toolkit = machine.folder / "toolkit"
+    link_tree(zoo.cuda("12.4"), toolkit)
+    target = toolkit / "targets/x86_64-linux"
+    (target / "include/cupti.h").touch()
+    (target / "lib/libcupti.so.2024.1.1").touch()
+    (target / "lib/libcupti.so").symlink_to("libcupti.so.2024.1.1")
+    (target / "lib/libcupti.so.12").symlink_to("libcupti.so.2024.1.1")
+    request = ["--cuda", toolkit, "--components", "cupti"]
+    machine.chooses("12.4", *request)
+    (target / "lib/libcupti.so.12").rename(target / "lib/libcupti.so.11")
+    machine.diagnoses("mixed-toolkits", *request, naming=["cupti", "11"])
+
+
+def test_the_package_of_a_missing_archive_is_named(machine):
+    for name, package in [("nvml", "cuda-nvml-dev"), ("nvrtc", "cuda-nvrtc-static")]:
+        request = ["--cuda", zoo.cuda("12.4"), "--components", f"{name}_static"]
+        report = machine.diagnoses("toolkit-incomplete", *request)
+        assert f" {package} " in report["findings"][0]["command"]

@@ -121,6 +121,8 @@ def test_bad_flags_are_blamed_and_not_the_compiler(with_cuda):
         ("VERSION twelve", ["twelve"]),
         ("STANDARD 18", ["STANDARD", "18"]),
         ("COMPONENTS cublass", ["cublass", "Did you mean cublas"]),
+        ("COMPONENTS cuda_driver_static", ["cuda_driver_static", "Ask for cuda_driver"]),
+        ("COMPONENTS nvtx3_static", ["nvtx3_static", "Ask for nvtx3"]),
         ("ARCHITECTURES Hoper", ["Hoper", "Did you mean Hopper"]),
     ],
 )

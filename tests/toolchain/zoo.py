@@ -76,10 +76,12 @@ def with_libraries():
     return conda("cuda-12.9-nvrtc", packages)
 
 
-def with_archives():
-    names = ("cuda-nvrtc", "libnvjitlink", "libcusparse")
-    packages = " ".join(f"{name}-dev {name}-static" for name in names)
-    return conda("cuda-12.8-archives", f"cuda-version=12.8 {MINIMAL_TOOLKIT} {packages}")
+def with_every_library():
+    names = "cuda-cupti cuda-nvrtc libcublas libcufft libcufile libcurand libcusolver libcusparse"
+    names += " libnpp libnvjitlink libnvjpeg"
+    packages = " ".join(f"{name}-dev {name}-static" for name in names.split())
+    packages += " cuda-driver-dev cuda-nvml-dev cuda-nvtx-dev libnvfatbin-dev"
+    return conda("cuda-12.8-libraries", f"cuda-version=12.8 {MINIMAL_TOOLKIT} {packages}")
 
 
 def runtime_only():

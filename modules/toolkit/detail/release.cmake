@@ -49,6 +49,26 @@ function(_cukeel_release_of_libraries out folder)
   set(${out} "${release}" PARENT_SCOPE)
 endfunction()
 
+# The major version in a shared library's name, or the empty string. CUPTI's file is named after a
+# year, as in libcupti.so.2025.1.1, and only the link for its soname has the major version.
+function(_cukeel_major_of_library out path)
+  set(${out} "" PARENT_SCOPE)
+  _cukeel_real_path(file "${path}")
+  cmake_path(GET file PARENT_PATH folder)
+  cmake_path(GET file FILENAME name)
+  if(name MATCHES "\\.so\\.([0-9][0-9]?)(\\.[0-9]+)*$")
+    set(${out} ${CMAKE_MATCH_1} PARENT_SCOPE)
+  elseif(name MATCHES "^([^.]+)\\.so\\.")
+    _cukeel_glob(links "${folder}" "${CMAKE_MATCH_1}.so.[0-9][0-9]")
+    foreach(link IN LISTS links)
+      _cukeel_real_path(target "${link}")
+      if(target STREQUAL file AND link MATCHES "([0-9]+)$")
+        set(${out} ${CMAKE_MATCH_1} PARENT_SCOPE)
+      endif()
+    endforeach()
+  endif()
+endfunction()
+
 # An empty `release` is not foreign, and a bare major version is compared as such.
 function(_cukeel_is_foreign_release out toolkit release)
   _cukeel_get(own ${toolkit} release)
