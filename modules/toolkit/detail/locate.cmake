@@ -1,4 +1,4 @@
-# What an nvcc says about itself: its version, where its toolkit lies, and what it can build.
+# What an nvcc says about itself: its version, and where its toolkit lies.
 include_guard(GLOBAL)
 
 _cukeel_define_struct(

@@ -1,4 +1,4 @@
-# A located toolkit's folders and abilities, read from what its nvcc prints.
+# A located toolkit's layout: where its tools, headers and libraries lie.
 include_guard(GLOBAL)
 
 # Gives the folders in flags such as "-I/a" "-isystem" "/b" -L/c, resolved, existing or not.
@@ -84,31 +84,4 @@ function(_cukeel_read_folders toolkit dry_run)
     stub_dirs "${stub_dirs}"
     libdevice_dir "${libdevice_dir}"
   )
-endfunction()
-
-# The help text is the one place that lists everything: --list-gpu-code omits 90a and 100f.
-function(_cukeel_read_abilities toolkit dry_run)
-  _cukeel_get(nvcc ${toolkit} nvcc)
-  _cukeel_ask_nvcc(help "${nvcc}" --help)
-  _cukeel_ask_nvcc(codes "${nvcc}" --list-gpu-code)
-  string(REGEX MATCHALL "sm_[0-9]+" architectures "${codes.output}")
-  string(REGEX MATCHALL "'sm_[0-9]+[af]?'" listed "${help.output}")
-  string(REGEX MATCHALL "'c\\+\\+[0-9]+'" standards "${help.output}")
-  list(APPEND architectures ${listed})
-  if(NOT architectures OR NOT standards)
-    if(help.ok)
-      set(help.problem "lists no architectures or dialects")
-    endif()
-    _cukeel_blame_tool(${toolkit} "${nvcc}" help)
-    return()
-  endif()
-  foreach(values architectures standards)
-    list(TRANSFORM ${values} REPLACE "'|sm_|c\\+\\+" "")
-    list(REMOVE_DUPLICATES ${values})
-    list(SORT ${values} COMPARE NATURAL)
-    _cukeel_set(${toolkit} ${values} "${${values}}")
-  endforeach()
-  if(dry_run MATCHES "-arch compute_([0-9]+)")
-    _cukeel_set(${toolkit} default_architecture ${CMAKE_MATCH_1})
-  endif()
 endfunction()
