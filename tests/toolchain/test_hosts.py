@@ -87,7 +87,7 @@ def test_a_dialect_that_a_target_asks_for_is_probed_too(with_cuda):
 def test_a_dialect_that_nvcc_lacks_is_refused(with_cuda):
     naming = ["C++20", "C++23", "13.3"]
     report = with_cuda.diagnoses("dialect-too-new", "--std", "c++23", naming=naming)
-    assert "cuda-toolkit[nvcc,cccl]==13.3.*" in report["findings"][0]["command"]
+    assert "cuda-toolkit[nvcc,nvvm,crt,cudart,cccl]==13.3.*" in report["findings"][0]["command"]
 
 
 def test_a_broken_or_missing_compiler_is_named(with_cuda):
@@ -98,6 +98,14 @@ def test_a_broken_or_missing_compiler_is_named(with_cuda):
     )
     with_cuda.set(CUDAHOSTCXX=broken)
     assert "cc1plus" in with_cuda.diagnoses("host-compiler-missing")["findings"][0]["evidence"]
+
+
+@pytest.mark.parametrize("variable", ["CXX", "CUDAHOSTCXX"])
+def test_the_fix_for_a_broken_compiler_is_one_that_works(with_cuda, variable):
+    with_cuda.set(**{variable: with_cuda.script("broken", "exit 1")})
+    command = with_cuda.diagnoses("host-compiler-missing")["findings"][0]["command"]
+    assert command.startswith(f"export {variable}=")
+    with_cuda.succeed("sh", "-c", f'{command} && "$0" doctor', with_cuda.package / "bin/cukeel")
 
 
 def test_problems_in_layers_are_all_reported(cuda_12_4):

@@ -1,4 +1,4 @@
-"""What is untested gets a message. The platforms are simulated; Clang is real."""
+"""What is untested gets a message. The platforms are simulated; the compilers are real."""
 
 import shutil
 
@@ -39,6 +39,36 @@ def test_a_cross_build_is_refused_but_not_another_name_of_this_processor(with_cu
     system = ["--fresh", "-DCMAKE_SYSTEM_NAME=Linux"]
     assert_refused(with_cuda, "aarch64", *system, "-DCMAKE_SYSTEM_PROCESSOR=aarch64")
     assert "untested" not in with_cuda.configure(*system, "-DCMAKE_SYSTEM_PROCESSOR=AMD64")
+
+
+@pytest.mark.parametrize(
+    ("setting", "word"),
+    [
+        ("CMAKE_CXX_COMPILER_TARGET=aarch64-linux-gnu", "aarch64-linux-gnu"),
+        ("CMAKE_C_COMPILER_TARGET=x86_64-w64-mingw32", "x86_64-w64-mingw32"),
+        ("CMAKE_CXX_FLAGS=-O2 --target=riscv64-linux-gnu", "riscv64-linux-gnu"),
+        ("CMAKE_CXX_COMPILER=clang++;-target;aarch64-linux-gnu", "aarch64-linux-gnu"),
+        ("CMAKE_CXX_FLAGS=-m32", "-m32"),
+    ],
+)
+def test_a_cross_build_is_refused_however_it_is_asked_for(with_cuda, setting, word):
+    with_cuda.write_project("find_package(cukeel REQUIRED)\ncukeel_find_toolkit()", "NONE")
+    assert_refused(with_cuda, word, f"-D{setting}")
+
+
+def test_a_triple_of_this_machine_is_no_cross_build(with_cuda):
+    with_cuda.set(CXXFLAGS="-m32 -m64 --target='x86_64-conda-linux-gnu'")
+    with_cuda.chooses("13.0")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("variable", ["CXX", "CUDAHOSTCXX"])
+def test_a_real_cross_compiler_is_refused(with_cuda, variable):
+    with_cuda.set(**{variable: zoo.cross_gxx()})
+    report = with_cuda.diagnoses("unsupported-platform", naming=["another processor"])
+    assert report["findings"][0]["command"] == f"unset {variable}"
+    with_cuda.project(languages="NONE")
+    assert_refused(with_cuda, "another processor")
 
 
 def test_the_nvcc_of_windows_is_refused_under_wsl(machine):

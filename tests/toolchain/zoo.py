@@ -93,6 +93,11 @@ def gxx(major, sysroot="2.34"):
     return prefix / "bin/x86_64-conda-linux-gnu-g++"
 
 
+def cross_gxx():
+    prefix = conda("gcc-14-aarch64", "gxx_impl_linux-aarch64=14 sysroot_linux-aarch64=2.34")
+    return prefix / "bin/aarch64-conda-linux-gnu-g++"
+
+
 def clang(major, libstdcxx):
     packages = f"clangxx={major} libstdcxx-devel_linux-64={libstdcxx} sysroot_linux-64=2.34"
     packages += f" gcc_impl_linux-64={libstdcxx}"

@@ -103,6 +103,14 @@ function(_cukeel_cxx_compiler out)
   endforeach()
 endfunction()
 
+# Gives the setting through which the user would name another C++ compiler.
+function(_cukeel_cxx_origin out)
+  set(${out} $CXX PARENT_SCOPE)
+  if(CMAKE_CXX_COMPILER)
+    set(${out} CMAKE_CXX_COMPILER PARENT_SCOPE)
+  endif()
+endfunction()
+
 # Gives every working compiler on PATH, in the usual places and in the further folders, once each.
 function(_cukeel_installed_hosts out)
   _cukeel_split_search_path(folders "$ENV{PATH}")

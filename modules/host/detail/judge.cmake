@@ -26,7 +26,7 @@ endfunction()
 function(_cukeel_judge_host owner record toolkit host)
   _cukeel_load(record toolkit host)
   if(NOT host.problem STREQUAL "")
-    _cukeel_blame_broken_host(${owner} ${host})
+    _cukeel_blame_broken_host(${owner} ${host} "${record.host_origin}")
     return()
   endif()
 
