@@ -142,6 +142,17 @@ def test_make_builds_and_runs_on_a_broken_machine(machine, layout):
     assert report["host"] == "12"
 
 
+@pytest.mark.parametrize(("variable", "prefix"), [("LIBRARY_PATH", ""), ("LDFLAGS", "-L")])
+def test_the_only_stub_of_the_driver_is_kept(machine, variable, prefix):
+    stubs = zoo.with_libraries() / "targets/x86_64-linux/lib/stubs"
+    machine.install(zoo.cuda("12.4"))
+    machine.set(**{variable: f"{prefix}{stubs}"})
+    (machine.folder / "init.c").write_text("int cuInit(int); int main() { return cuInit(0); }")
+    done = run(machine, "sh", "-c", "cc init.c $LDFLAGS -lcuda && echo $LIBRARY_PATH $LDFLAGS")
+    assert done.returncode == 0, done.stderr
+    assert str(stubs) not in done.stdout
+
+
 @pytest.mark.slow
 def test_the_driver_library_links_without_a_driver(machine):
     machine.install(zoo.with_libraries())
