@@ -1,19 +1,41 @@
 # Commands to paste, in the words of the package manager that the user has.
 include_guard(GLOBAL)
 
-# conda-forge has 12.0 to 13.2 and NVIDIA's wheels the later ones, neither of which needs root.
+# The cukeel command, which a project that has fetched cukeel does not have on PATH.
+function(_cukeel_own_program out)
+  _cukeel_which(on_path cukeel)
+  _cukeel_memo_get(root package_root)
+  _cukeel_find_in(launcher bin/cukeel "${root}" "${root}/../..")
+  set(word cukeel)
+  if(on_path STREQUAL "" AND NOT launcher STREQUAL "")
+    cmake_path(NORMAL_PATH launcher)
+    _cukeel_shell_quote(word "${launcher}")
+  endif()
+  set(${out} "${word}" PARENT_SCOPE)
+endfunction()
+
+# conda-forge has 12.0 to 13.2 and NVIDIA's wheels 13.0 and later, neither of which needs root.
 # `version` may be empty.
 function(_cukeel_install_toolkit_command out version)
+  _cukeel_find_conda(conda)
   if(version VERSION_LESS 12 AND NOT version STREQUAL "")
     string(REGEX REPLACE "^11$" "11.8" version ${version})
     string(REPLACE "." "-" version ${version})
     set(${out} "sudo apt-get install cuda-toolkit-${version}" PARENT_SCOPE)
     return()
-  elseif(version VERSION_GREATER_EQUAL 13.3)
+  elseif(version STREQUAL "" AND conda STREQUAL "")
+    _cukeel_own_program(cukeel)
+    set(${out} "${cukeel} install" PARENT_SCOPE)
+    return()
+  elseif(
+    version VERSION_GREATER_EQUAL 13.3
+    OR (version VERSION_GREATER_EQUAL 13 AND conda STREQUAL "")
+  )
     string(REGEX MATCH "^[0-9]+" major ${version})
     string(
       CONCAT command
-      "python3 -m pip install --target ~/cuda-${version} 'cuda-toolkit[nvcc,cccl]==${version}.*' "
+      "python3 -m pip install --target ~/cuda-${version} "
+      "'cuda-toolkit[nvcc,nvvm,crt,cudart,cccl]==${version}.*' "
       "&& export CUDA_HOME=~/cuda-${version}/nvidia/cu${major}"
     )
     set(${out} "${command}" PARENT_SCOPE)
@@ -50,7 +72,9 @@ function(_cukeel_amend_installation_command out root conda_package)
   if(NOT root MATCHES "/installs-v1/cuda-([0-9]+\\.[0-9]+)-[0-9a-f]+(/|$)")
     return()
   endif()
-  set(command "cukeel install ${CMAKE_MATCH_1}")
+  set(release ${CMAKE_MATCH_1})
+  _cukeel_own_program(cukeel)
+  set(command "${cukeel} install ${release}")
   string(REGEX REPLACE "-static$" "-dev" shared_package "${conda_package}")
   _cukeel_component_table(rows)
   if(";${rows}" MATCHES ";([^ ;]+) [^;]* (yes|no) ${shared_package} ")

@@ -170,7 +170,7 @@ function(_cukeel_refuse_release owner record)
   if(suitable STREQUAL "")
     set(fix "Ask for less, or get the toolkit from NVIDIA's installer.")
   endif()
-  _cukeel_add_finding(${owner} error install-failed "cukeel cannot install a CUDA ${demands}." FIX "${fix}")
+  _cukeel_add_finding(${owner} error install-failed "cukeel cannot install CUDA ${demands}." FIX "${fix}")
 endfunction()
 
 # Installs what a failed record lacks, if installing can mend it. Gives TRUE if it did.

@@ -52,6 +52,19 @@ def test_the_command_works_through_a_link_and_leaves_nothing_behind(with_cuda):
     assert set(with_cuda.folder.glob("**/*")) == before
 
 
+def test_the_command_that_gets_a_toolkit_uses_what_the_machine_has(machine):
+    bare = machine.folder / "bare"
+    bare.mkdir()
+    for name in ("cmake", "sh", "c++"):
+        (bare / name).symlink_to(shutil.which(name, path=machine.env["PATH"]))
+    machine.set(PATH=bare)
+    assert machine.doctor()["findings"][0]["command"] == f"{machine.package}/bin/cukeel install"
+    machine.script("cukeel", "exit 1")
+    assert machine.doctor()["findings"][0]["command"] == "cukeel install"
+    machine.script("mamba", "exit 1")
+    assert machine.doctor()["findings"][0]["command"].startswith("mamba create ")
+
+
 def test_doctor_works_with_no_toolkit_and_no_compiler(machine):
     assert ids(machine.diagnoses("toolkit-not-found")) == ["toolkit-not-found"]
     bare = machine.folder / "bare"

@@ -95,7 +95,7 @@ def test_an_install_survives_a_kill_and_a_race_and_can_be_removed(online):
     (folder,) = folders(online)
     assert (folder / "nvidia_nvvm-13.0.88.dist-info").exists()
     advice = online.diagnoses("toolkit-incomplete", "--components", "cublas")["findings"][0]
-    assert advice["command"] == "cukeel install 13.0 --components cublas"
+    assert advice["command"] == f"{online.package}/bin/cukeel install 13.0 --components cublas"
     online.builds("13.0")
 
     install(online, "--remove", "13")
@@ -169,6 +169,7 @@ def test_the_release_suits_the_machine(machine, arguments, driver, torch, releas
         (["--components", "cublass"], 1, "Did you mean cublas?"),
         (["12.4"], 1, "conda, mamba or micromamba"),
         (["--remove", "../.."], 1, "is not installed"),
+        (["--remove", "12.4"], 1, "Installed: none"),
         (["--remove"], 2, "name the one"),
         (["--list", "--remove"], 2, "do not go together"),
         (["12.4", "12.6"], 2, "12.6"),

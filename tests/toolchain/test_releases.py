@@ -16,7 +16,8 @@ def toolkit(release):
     def install(folder):
         zoo.conda_program()  # A machine without it is taken to have no network.
         pip = [sys.executable, "-m", "pip", "install", "-q", "--target", folder]
-        subprocess.run([*pip, f"cuda-toolkit[nvcc,cccl]=={release}.*"], check=True)
+        parts = "nvcc,nvvm,crt,cudart,cccl"
+        subprocess.run([*pip, f"cuda-toolkit[{parts}]=={release}.*"], check=True)
 
     if release in FROM_WHEELS:
         return zoo.provide(f"cuda-toolkit-{release}", install) / "nvidia/cu13"

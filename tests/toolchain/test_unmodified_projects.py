@@ -89,7 +89,7 @@ def test_lock_writes_nothing_that_it_should_not(with_cuda):
     notes.write_text("mine")
     assert with_cuda.cukeel("lock", "-o", notes).returncode == 1
     assert notes.read_text() == "mine"
-    assert "cannot write" in with_cuda.cukeel("lock", "-o", "no/such/folder").stderr
+    assert "there is no folder" in with_cuda.cukeel("lock", "-o", "no/such/folder").stderr
     assert with_cuda.cukeel("lock", "--cuda", "11").returncode == 1
     assert not list(with_cuda.folder.glob("cukeel-toolchain*"))
     assert with_cuda.cukeel("lock", "-o", "-").stdout.startswith("# cukeel lock, format 1.")
