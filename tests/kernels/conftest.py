@@ -2,9 +2,6 @@ import devices
 import library
 import pytest
 
-# CMakeLists.txt has ctest show this exit status as Skipped.
-ALL_SKIPPED = 77
-
 GPUS = [
     pytest.param(devices.GPU, id="gpu", marks=pytest.mark.gpu),
     pytest.param(devices.GPU_MISALIGNED, id="gpu_misaligned", marks=pytest.mark.gpu),
@@ -27,9 +24,3 @@ def gpu(request):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and library.why_no_gpu():
         pytest.skip(library.why_no_gpu())
-
-
-def pytest_sessionfinish(session, exitstatus):
-    outcomes = session.config.pluginmanager.get_plugin("terminalreporter").stats
-    if exitstatus == pytest.ExitCode.OK and "skipped" in outcomes and "passed" not in outcomes:
-        session.exitstatus = ALL_SKIPPED

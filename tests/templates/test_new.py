@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from user import fail, git_repository, run, write_project
+from user import REPO, fail, git_repository, run, write_project
 
 
 def name_of(project):
@@ -17,7 +17,8 @@ def files_of(folder):
 
 def test_every_listed_template_is_whole_and_has_no_placeholder_left(new, tmp_path):
     templates = [line.split()[0] for line in run(*new, "--list").splitlines()]
-    assert templates == ["app", "library", "python", "torch-extension"]
+    assert templates == sorted(path.parent.name for path in REPO.glob("templates/*/template.json"))
+    assert {"app", "library", "python", "torch-extension"} <= set(templates)
     for template in templates:
         project = tmp_path / template / "ops"
         run(*new, project, "--template", template)

@@ -7,7 +7,7 @@ import pytest
 import zoo
 from user import HAS_GPU, PIP, REPO, build_wheel, fail, on_each_device, run, unpack
 
-TEMPLATES = ["app", "library", "python", "torch-extension"]
+TEMPLATES = sorted(path.parent.name for path in REPO.glob("templates/*/template.json"))
 WORKFLOW = ("--workflow", "--preset")
 
 
