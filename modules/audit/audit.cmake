@@ -97,6 +97,7 @@ function(
     _cukeel_target_property(configurations ${target} IMPORTED_CONFIGURATIONS)
     list(TRANSFORM configurations PREPEND IMPORTED_LOCATION_)
     list(APPEND link_properties IMPORTED_LOCATION ${configurations})
+    _cukeel_check_imported_objects(${check} ${target})
   endif()
 
   _cukeel_target_property(skips_rpath ${target} SKIP_BUILD_RPATH)

@@ -109,3 +109,23 @@ function(_cukeel_check_library_file owner toolkit where path)
     )
   endif()
 endfunction()
+
+# An imported archive's objects will call this toolkit's runtime. NVIDIA supports that within a major
+# version, if the toolkit is not the older one. A shared library has been linked already.
+function(_cukeel_check_imported_objects owner toolkit where target)
+  _cukeel_target_property(type ${target} TYPE)
+  _cukeel_target_property(release ${target} CUKEEL_CUDA_RELEASE)
+  if(NOT type MATCHES "^(STATIC|OBJECT)_LIBRARY$" OR NOT release MATCHES "^([0-9]+)\\.[0-9]+$")
+    return()
+  endif()
+  set(major ${CMAKE_MATCH_1})
+  _cukeel_get(own ${toolkit} release)
+  _cukeel_is_foreign_release(other_major ${toolkit} ${major})
+  if(other_major OR release VERSION_GREATER own)
+    _cukeel_add_finding(
+      ${owner} error mixed-toolkits
+      "${where} has objects that were compiled with CUDA ${release}, but nvcc is of CUDA ${own}."
+      FIX "Rebuild ${target} with CUDA ${own}, or ask for cukeel_enable_cuda(VERSION ${release})."
+    )
+  endif()
+endfunction()

@@ -149,6 +149,35 @@ def test_an_exported_library_serves_a_cxx_only_project(with_cuda):
         with_cuda.report(f"check_{kind}")
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["STATIC", "OBJECT"])
+def test_imported_objects_must_suit_the_importers_toolkit(machine, kind):
+    for release in ("12.0", "12.4", "12.9", "13.0"):
+        machine.install(zoo.cuda(release), f"cuda-{release}")
+    machine.project(
+        "VERSION 12.4",
+        targets=f"""cukeel_add_library(ops {kind} SOURCES device.cu)
+        install(TARGETS ops EXPORT ops OBJECTS DESTINATION lib)
+        install(EXPORT ops NAMESPACE my:: FILE ops-config.cmake DESTINATION lib/cmake/ops)
+        """,
+    )
+    machine.configure()
+    machine.build()
+    machine.succeed(machine.cmake, "--install", machine.tree, "--prefix", "installed")
+
+    machine.set(ops_ROOT=machine.folder / "installed")
+    importer = """find_package(ops REQUIRED)
+        add_executable(app main.cpp)
+        target_link_libraries(app PRIVATE my::ops)"""
+    for release in ("13.0", "12.0"):
+        machine.project(f"VERSION {release}", targets=importer)
+        machine.refuses("mixed-toolkits", "--fresh", naming=["my::ops", "12.4", release])
+    machine.project("VERSION 12.9", targets=importer)
+    machine.configure("--fresh")
+    machine.build()
+    machine.report()
+
+
 def test_separable_compilation_and_a_program_of_cuda_sources_alone(with_cuda):
     with_cuda.project(
         targets="""set_source_files_properties(main.cpp PROPERTIES LANGUAGE CUDA)
