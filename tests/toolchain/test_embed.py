@@ -190,6 +190,18 @@ cukeel_embed_kernels(app SOURCES k.cu AS FATBIN NAMESPACE my::kernels ${settings
 
 
 @pytest.mark.slow
+def test_one_build_of_several_configurations(machine):
+    machine.cmake = zoo.cmake("4.4")  # 3.25 crashes on any DEPFILE in such a build.
+    machine.install(zoo.with_libraries())
+    machine.generator = "Ninja Multi-Config"
+    embed(machine, "SOURCES k.cu", "k_cu")
+    machine.configure("-DCMAKE_CROSS_CONFIGS=all", "-DCMAKE_DEFAULT_CONFIGS=Debug;Release")
+    machine.build("-j1")
+    for configuration in ("Debug", "Release"):
+        assert "4242" in machine.succeed(machine.tree / configuration / "app")
+
+
+@pytest.mark.slow
 def test_two_libraries_keep_their_own_kernel_of_one_name(with_cuda):
     machine = with_cuda
     libraries = """

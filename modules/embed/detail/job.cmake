@@ -34,11 +34,9 @@ function(_cukeel_write_embedding_job embedding)
 
   if(NOT embedding.format STREQUAL "source")
     _cukeel_add_nvcc_to_job(job ${record} ${target})
-  elseif(embedding.checker)
-    _cukeel_target_property(checker ${embedding.checker} CROSSCOMPILING_EMULATOR)
-    list(APPEND checker "$<TARGET_FILE:${embedding.checker}>")
+  else()
     _cukeel_find_nvrtc(nvrtc ${record.toolkit})
-    _cukeel_add_to_job(job checker "${checker}")
+    _cukeel_add_to_job(job checker "$<TARGET_FILE:cukeel_check_source>")
     _cukeel_add_to_job(job nvrtc "${nvrtc}")
   endif()
 

@@ -19,7 +19,6 @@ _cukeel_define_struct(
   owner # an inline namespace of the target's own
   folder # of the job and all that it writes
   builder # the target that has the rule
-  checker # the program that runs NVRTC, if it can run here
 )
 
 function(_cukeel_add_embedding embedding)
@@ -50,11 +49,7 @@ inline namespace ${owner} {
 "
   )
 
-  _cukeel_source_checker(checker ${embedding.format})
-  _cukeel_set(
-    ${embedding}
-    owner ${owner} folder "${folder}" checker "${checker}"
-  )
+  _cukeel_set(${embedding} owner ${owner} folder "${folder}")
   _cukeel_memo_get(package package_root)
   _cukeel_glob(scripts "${package}" modules/embed/scripts/*.cmake)
   cmake_path(GET embedding.source FILENAME file_name)
@@ -62,6 +57,11 @@ inline namespace ${owner} {
   if(pool)
     list(PREPEND pool JOB_POOL)
     cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _cukeel_define_job_pool)
+  endif()
+  # One Ninja build may make several configurations, and each runs its own checker.
+  set(checker "")
+  if(embedding.format STREQUAL "source")
+    set(checker cukeel_check_source "$<TARGET_FILE:cukeel_check_source>")
   endif()
   add_custom_command(
     OUTPUT "${folder}/data.cpp"
@@ -105,17 +105,4 @@ function(_cukeel_mark_generated target path)
     string(REPLACE "$<CONFIG>" "${configuration}" file "${path}")
     set_property(SOURCE "${file}" TARGET_DIRECTORY ${target} PROPERTY GENERATED TRUE)
   endforeach()
-endfunction()
-
-function(_cukeel_source_checker out format)
-  set(checker "")
-  if(format STREQUAL "source" AND CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
-    _cukeel_say_once(
-      WARNING
-      "cukeel_embed_kernels: without CMAKE_CROSSCOMPILING_EMULATOR, NVRTC cannot check the sources."
-    )
-  elseif(format STREQUAL "source")
-    set(checker cukeel_check_source)
-  endif()
-  set(${out} "${checker}" PARENT_SCOPE)
 endfunction()
