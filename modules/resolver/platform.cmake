@@ -99,29 +99,41 @@ function(_cukeel_check_system record)
   endif()
 endfunction()
 
+# A build folder keeps its C++ compiler for good, and a toolchain file would set it again.
+function(_cukeel_drop_cxx_command out)
+  set(command "")
+  if(NOT CMAKE_CXX_COMPILER_LOADED)
+    _cukeel_cxx_origin(origin)
+    _cukeel_change_setting_command(command ${origin} "")
+  elseif(NOT CMAKE_TOOLCHAIN_FILE)
+    _cukeel_fresh_command(fresh)
+    set(command "unset CXX && ${fresh}")
+  endif()
+  set(${out} "${command}" PARENT_SCOPE)
+endfunction()
+
 # A cross compiler needs no setting. nvcc would look for that processor's toolkit, and miss it.
 function(_cukeel_refuse_cross_compilers out record)
   set(${out} FALSE PARENT_SCOPE)
   _cukeel_load(record)
-  _cukeel_own_processor(own)
   foreach(host IN LISTS record.cxx record.demanded_host)
-    _cukeel_load(host)
-    if(own STREQUAL "x86_64" AND host.problem STREQUAL "" AND NOT host.processor STREQUAL own)
-      _cukeel_describe_host(compiler ${host})
-      _cukeel_cxx_origin(origin)
-      if(NOT host STREQUAL record.cxx)
-        set(origin "${record.host_origin}")
-      endif()
-      _cukeel_change_setting_command(command "${origin}" "")
-      _cukeel_add_finding(
-        ${record} error unsupported-platform
-        "${compiler} builds for another processor, and cukeel supports native Linux builds only."
-        FIX "Use a compiler for this machine, or enable CUDA without cukeel."
-        COMMAND "${command}"
-      )
-      set(${out} TRUE PARENT_SCOPE)
-      return()
+    _cukeel_is_cross_compiler(cross ${host})
+    if(NOT cross)
+      continue()
+    elseif(host STREQUAL record.cxx)
+      _cukeel_drop_cxx_command(command)
+    else()
+      _cukeel_change_setting_command(command "${record.host_origin}" "")
     endif()
+    _cukeel_describe_host(compiler ${host})
+    _cukeel_add_finding(
+      ${record} error unsupported-platform
+      "${compiler} builds for another processor, and cukeel supports native Linux builds only."
+      FIX "Use a compiler for this machine, or enable CUDA without cukeel."
+      COMMAND "${command}"
+    )
+    set(${out} TRUE PARENT_SCOPE)
+    return()
   endforeach()
 endfunction()
 

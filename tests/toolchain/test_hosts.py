@@ -100,9 +100,11 @@ def test_a_broken_or_missing_compiler_is_named(with_cuda):
     assert "cc1plus" in with_cuda.diagnoses("host-compiler-missing")["findings"][0]["evidence"]
 
 
-@pytest.mark.parametrize("variable", ["CXX", "CUDAHOSTCXX"])
-def test_the_fix_for_a_broken_compiler_is_one_that_works(with_cuda, variable):
-    with_cuda.set(**{variable: with_cuda.script("broken", "exit 1")})
+@pytest.mark.parametrize(
+    ("variable", "before"), [("CXX", ""), ("CUDAHOSTCXX", ""), ("CUDAFLAGS", "-O2 -ccbin=")]
+)
+def test_the_fix_for_a_broken_compiler_is_one_that_works(with_cuda, variable, before):
+    with_cuda.set(**{variable: f"{before}{with_cuda.script('broken', 'exit 1')}"})
     command = with_cuda.diagnoses("host-compiler-missing")["findings"][0]["command"]
     assert command.startswith(f"export {variable}=")
     with_cuda.succeed("sh", "-c", f'{command} && "$0" doctor', with_cuda.package / "bin/cukeel")

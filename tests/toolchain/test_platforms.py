@@ -1,10 +1,12 @@
 """What is untested gets a message. The platforms are simulated; the compilers are real."""
 
+import re
 import shutil
 
 import pytest
 import stand_ins
 import zoo
+from machine import ids
 
 
 def assert_refused(machine, word, *arguments):
@@ -69,6 +71,26 @@ def test_a_real_cross_compiler_is_refused(with_cuda, variable):
     assert report["findings"][0]["command"] == f"unset {variable}"
     with_cuda.project(languages="NONE")
     assert_refused(with_cuda, "another processor")
+
+
+@pytest.mark.slow
+def test_the_fix_leaves_a_cross_compiler_behind(with_cuda):
+    with_cuda.set(CXX=zoo.cross_gxx(), CMAKE_PREFIX_PATH=with_cuda.package)
+    command = re.search("unset CXX.*", with_cuda.refuses("unsupported-platform"))[0]
+    assert "CUDA 13.0" in with_cuda.succeed("sh", "-c", command)
+
+
+@pytest.mark.slow
+def test_a_cross_compiler_on_the_path_is_never_chosen(with_cuda):
+    with_cuda.prefer(zoo.cross_gxx().parents[1])
+    with_cuda.set(CXX="/bin/false")
+    report = with_cuda.diagnoses("host-compiler-missing")
+    assert "aarch64" not in report["findings"][0]["command"]
+    assert "toolkit-incomplete" not in ids(report)
+
+
+def test_naming_this_system_is_no_cross_build(with_cuda):
+    with_cuda.builds("13.0", "-DCMAKE_SYSTEM_NAME=Linux")
 
 
 def test_the_nvcc_of_windows_is_refused_under_wsl(machine):

@@ -183,11 +183,23 @@ function(_cukeel_blame_broken_host owner host origin)
   endif()
   set(fix "")
   _cukeel_any_working_host(working)
-  if(working AND NOT origin MATCHES "FLAGS$")
+  if(working)
     _cukeel_describe_host(compiler ${working})
     _cukeel_get(path ${working} path)
     set(fix "Repair it, or use ${compiler}.")
-    _cukeel_change_setting_command(choose "${origin}" "${path}")
+    set(value "${path}")
+    if(origin MATCHES "FLAGS$")
+      _cukeel_setting(flags ${origin})
+      string(
+        REGEX REPLACE "(^| )(-ccbin|--compiler-bindir)[= ]+(\"[^\"]+\"|[^ ]+)"
+        ""
+        value
+        "${flags}"
+      )
+      string(STRIP "${value}" value)
+      set(fix "Repair it, or take -ccbin out of ${origin}.")
+    endif()
+    _cukeel_change_setting_command(choose "${origin}" "${value}")
     if(NOT choose STREQUAL "")
       set(command "${choose}")
     endif()

@@ -65,6 +65,16 @@ function(_cukeel_query_host host path)
   _cukeel_set(${host} major ${major} identity ${identity} search_dirs "${dirs}")
 endfunction()
 
+# Only x86-64 is known well enough to say. Elsewhere the probe finds out.
+function(_cukeel_is_cross_compiler out host)
+  _cukeel_load(host)
+  _cukeel_own_processor(own)
+  set(${out} FALSE PARENT_SCOPE)
+  if(own STREQUAL "x86_64" AND host.problem STREQUAL "" AND NOT host.processor STREQUAL own)
+    set(${out} TRUE PARENT_SCOPE)
+  endif()
+endfunction()
+
 # A compiler ignores -I for these and searches them last, so CUDA headers in them do no harm.
 function(_cukeel_built_in_include_dirs out host)
   _cukeel_get(folders ${host} search_dirs)
@@ -111,7 +121,7 @@ function(_cukeel_cxx_origin out)
   endif()
 endfunction()
 
-# Gives every working compiler on PATH, in the usual places and in the further folders, once each.
+# Gives each working native compiler on PATH, in the usual places and in the further folders, once.
 function(_cukeel_installed_hosts out)
   _cukeel_split_search_path(folders "$ENV{PATH}")
   _cukeel_active_environments(environments)
@@ -138,7 +148,8 @@ function(_cukeel_installed_hosts out)
     endif()
     _cukeel_identify_host(host "${path}")
     _cukeel_load(host)
-    if(host.problem STREQUAL "" AND NOT host.identity IN_LIST seen)
+    _cukeel_is_cross_compiler(cross ${host})
+    if(host.problem STREQUAL "" AND NOT cross AND NOT host.identity IN_LIST seen)
       list(APPEND hosts ${host})
     endif()
     list(APPEND seen ${host.identity})

@@ -36,6 +36,8 @@ function(_cukeel_import_toolkit out record)
   set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY NEVER)
   set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE NEVER)
   set(CMAKE_FIND_LIBRARY_SUFFIXES .so .a)
+  # Naming the system makes it a cross build for CMake, which then looks in other folders.
+  set(CMAKE_CROSSCOMPILING FALSE)
   set(CMAKE_MODULE_PATH "")
   set(CMAKE_PREFIX_PATH "")
   set(CMAKE_LIBRARY_PATH ${paths.library_dirs})
