@@ -97,7 +97,8 @@ def test_shift(slayer, both_paths, amount, sampling_time):
         backpropagate(y)
         return {"exact y": y, "exact x": x.grad}
 
-    both_paths(compute, ["shift", "shift_backward"])
+    kernel = "neuron_shift" if torch.as_tensor(amount).numel() > 1 else "shift"
+    both_paths(compute, [kernel, f"{kernel}_backward"])
 
 
 @pytest.mark.parametrize(("amount", "step", "steps"), [(0.005, 0.001, 5), (0.3, 0.1, 3)])
@@ -147,7 +148,7 @@ def test_learnable_delay(slayer, both_paths, shape):
         backpropagate(y)
         return {"exact y": y, "exact x": x.grad, "delay": delay.delay.grad}
 
-    both_paths(compute, ["shift", "fir"])
+    both_paths(compute, ["neuron_shift" if shape[1] > 1 else "shift", "fir"])
 
 
 @pytest.mark.parametrize("name", ["conv", "corr"])
@@ -181,7 +182,7 @@ def test_network_with_delays_and_recurrence(slayer, both_paths):
         spikes.sum().backward()
         return {"exact spikes": spikes, **parameter_gradients(network)}
 
-    both_paths(compute, ["leaky_integrator_backward", "shift", "fir"], tolerance=1e-4)
+    both_paths(compute, ["leaky_integrator_backward", "neuron_shift", "fir"], tolerance=1e-4)
 
 
 def test_float64_is_refused_by_name(slayer, device):

@@ -201,6 +201,24 @@ def test_planning_and_both_passes_keep_to_torchs_threads(threads):
     assert bool(seen) == (threads > 1)
 
 
+@pytest.mark.parametrize("extra", [-1, 1])
+@pytest.mark.parametrize("kind", range(3), ids=["integers", "reals", "arrays"])
+def test_the_library_refuses_fields_that_are_not_the_parameters(kind, extra):
+    taps, x, y = torch.ones(1), torch.ones(1, 1, 4), torch.zeros(1, 1, 4)
+    fields = [[1, 1, 4], [1.0], [(each.data_ptr(), each.numel()) for each in (taps, x, y)]]
+
+    def fir(integers, reals, arrays):
+        _library.run("fir", (_library.CPU, 0, 1), integers, reals, sum(arrays, ()))
+
+    wrong = list(fields)
+    wrong[kind] = (2 * fields[kind])[: len(fields[kind]) + extra]
+    with pytest.raises(ValueError, match="not the kernel's parameters"):
+        fir(*wrong)
+    assert not y.any()
+    fir(*fields)
+    assert y.equal(x)
+
+
 @pytest.mark.parametrize("code", [-1, 4, 2**32])
 def test_the_library_refuses_an_unknown_dtype(monkeypatch, code):
     monkeypatch.setitem(_library.DTYPES, "float32", code)

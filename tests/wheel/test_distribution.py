@@ -96,8 +96,8 @@ def test_library_needs_only_the_c_library():
 
 def test_library_exports_just_its_abi():
     exported = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", LIBRARY).split()
-    declared = re.findall(r"(cukeel_\w+)\(", (PROJECT / "abi" / "abi.h").read_text())
-    assert sorted(exported) == sorted(declared)
+    sources = "".join(source.read_text() for source in (PROJECT / "abi").glob("*.cpp"))
+    assert sorted(exported) == sorted(re.findall(r" (cukeel_\w+)\(", sources))
 
 
 def test_import_loads_no_framework():

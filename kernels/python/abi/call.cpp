@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 
 #include <cinttypes>
+#include <new>
 
 #include "core/cuda_status.hpp"
 
@@ -32,36 +33,59 @@ const Driver& driver() {
   return functions;
 }
 
+/// Makes a GPU current, and leaves the thread as it found it.
+class DeviceScope {
+ public:
+  DeviceScope() = default;
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+  ~DeviceScope() {
+    if (has_switched_) driver().set_context(previous_);
+  }
+
+  Status enter(int device) {
+    constexpr const char* operation = "cukeel_kernels";
+    int current = 0;
+    CUKEEL_RETURN_IF_FAILED(detail::cuda_status(operation, cudaGetDevice(&current)));
+    if (driver().get_context == nullptr || driver().set_context == nullptr) {
+      return Status::failure(StatusCode::no_device, "%s: libcuda.so.1 is not a driver", operation);
+    }
+    driver().get_context(&previous_);
+    if (previous_ != nullptr && current == device) return {};
+    has_switched_ = true;
+    return detail::cuda_status(operation, cudaSetDevice(device));
+  }
+
+ private:
+  CUcontext previous_ = nullptr;
+  bool has_switched_ = false;
+};
+
+Status run_on_device(const Header* header, Status (*operation)(Call&)) try {
+  const bool is_gpu = header->device >= 0;
+  DeviceScope scope;
+  if (is_gpu) CUKEEL_RETURN_IF_FAILED(scope.enter(static_cast<int>(header->device)));
+  Call call(header, is_gpu ? Executor::cuda(header->stream)
+                           : Executor::cpu(static_cast<int>(header->threads)));
+  return operation(call);
+} catch (const std::bad_alloc&) {
+  return Status::failure(StatusCode::out_of_memory, "the host is out of memory");
+}
+
 }  // namespace
 
-Status DeviceScope::enter(int device) {
-  constexpr const char* operation = "cukeel_kernels";
-  int current = 0;
-  CUKEEL_RETURN_IF_FAILED(detail::cuda_status(operation, cudaGetDevice(&current)));
-  if (driver().get_context == nullptr || driver().set_context == nullptr) {
-    return Status::failure(StatusCode::no_device, "%s: libcuda.so.1 is not a driver", operation);
-  }
-  driver().get_context(&previous_);
-  if (previous_ != nullptr && current == device) return {};
-  has_switched_ = true;
-  return detail::cuda_status(operation, cudaSetDevice(device));
-}
-
-DeviceScope::~DeviceScope() {
-  if (has_switched_ && driver().set_context != nullptr) driver().set_context(previous_);
-}
-
-Status unknown_dtype(const char* name, std::int64_t dtype, const char* allowed) {
-  return Status::failure(StatusCode::invalid_argument,
-                         "cukeel_kernels: %s is %" PRId64 "; it must be the code of %s", name,
-                         dtype, allowed);
-}
-
-int report(const Status& status) {
+int run(const Header* header, Status (*operation)(Call&)) {
+  const Status status = run_on_device(header, operation);
   if (!status.ok()) last_failure = status;
   return static_cast<int>(status.code());
 }
 
-}  // namespace cukeel::abi
+Status unknown_dtype(const char* name, Dtype dtype, const char* allowed) {
+  return Status::failure(StatusCode::invalid_argument,
+                         "cukeel_kernels: %s is %" PRId64 "; it must be the code of %s", name,
+                         static_cast<std::int64_t>(dtype), allowed);
+}
 
-const char* cukeel_last_error() { return cukeel::abi::last_failure.message(); }
+extern "C" const char* cukeel_last_error() { return last_failure.message(); }
+
+}  // namespace cukeel::abi

@@ -172,7 +172,7 @@ def adaptive_resonator_forward(
     adaptation = _adaptation(call, shape, th_decay, ref_decay, th_state, ref_state)
     rotation = _rotation(call, shape, sin_decay, cos_decay, state_re, state_im)
     outputs = call.empty(full), call.empty(full), call.empty(full), call.empty(full)
-    arrays = *adaptation, *rotation, x_re, x_im, *outputs
+    arrays = *rotation, *adaptation, x_re, x_im, *outputs
     call.launch("adaptive_resonator", (*shape, _scale(call, scale)), reals, arrays)
     return outputs
 

@@ -1,4 +1,4 @@
-"""The shared library, and the calling convention of abi/abi.h."""
+"""The shared library, and the calling convention of abi/call.hpp."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import ctypes
 import functools
 import struct
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -37,19 +37,26 @@ def function(name: str, result: Any = ctypes.c_int) -> Any:
 
 
 @functools.cache
-def _layout(integers: int, reals: int, array_fields: int) -> struct.Struct:
-    return struct.Struct(f"{integers}q{reals}d{array_fields}Q")
+def _packer(integers: int, reals: int, array_fields: int) -> Callable[..., bytes]:
+    layout = struct.Struct(f"{6 + integers}q{reals}d{array_fields}Q")
+    return functools.partial(layout.pack, integers, reals, array_fields // 2)
 
 
-def run(name: str, integers: Sequence[int], reals: Sequence[float], arrays: Sequence[int]) -> None:
-    """Runs an operation. `arrays` holds the address and the size of each."""
-    layout = _layout(len(integers), len(reals), len(arrays))
-    if code := function(name)(layout.pack(*integers, *reals, *arrays)):
+def run(
+    name: str,
+    place: tuple[int, int, int],
+    integers: Sequence[int],
+    reals: Sequence[float],
+    arrays: Sequence[int],
+) -> None:
+    """`place` is the device, stream and threads. `arrays` has the address and size of each."""
+    pack = _packer(len(integers), len(reals), len(arrays))
+    if code := function(name)(pack(*place, *integers, *reals, *arrays)):
         message = function("last_error", ctypes.c_char_p)().decode()
         raise _ERRORS.get(code, RuntimeError)(message)
 
 
 def workspace_bytes(name: str, integers: Sequence[int]) -> int:
-    packed = _layout(len(integers), 0, 0).pack(*integers)
+    packed = struct.pack(f"{len(integers)}q", *integers)
     size: int = function(f"{name}_workspace", ctypes.c_int64)(packed)
     return size

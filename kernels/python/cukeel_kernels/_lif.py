@@ -81,7 +81,7 @@ def lif_forward(
     )
     arrays = learned, x, out.spike, out.h, out.v_seq, v_init, out.v_final
     dtypes = _library.DTYPES[dtype], _library.DTYPES[state_dtype]
-    call.launch("lif", (*extents, *dtypes, *integers), reals, arrays)
+    call.launch("lif", (*dtypes, *extents, *integers), reals, arrays)
     return out
 
 
@@ -129,7 +129,7 @@ def lif_backward(
         call.workspace(name, extents) if learns else None,
     )
     dtypes = _library.DTYPES[dtype], _library.DTYPES[state_dtype]
-    call.launch(name, (*extents, *dtypes, *integers), reals, arrays)
+    call.launch(name, (*dtypes, *extents, *integers), reals, arrays)
     return grad_x, grad_v_init, grad_w
 
 
@@ -159,7 +159,7 @@ def _state_dtype(call: Call, name: str, state: Array | None, dtype: str, shape: 
 def _neuron(
     call: Call, neuron: Lif, w: Array | None, rate: Array | None
 ) -> tuple[tuple[int, ...], tuple[float, ...], Array]:
-    """Gives the fields of cukeel_lif_neuron."""
+    """Gives the members of cukeel::Lif."""
     check_neuron(call.operation, neuron)
     tau, decay_input, v_threshold, v_reset, detach_reset, surrogate, alpha = neuron
     leak, learned = _NO_LEAK if tau is None else _FIXED, None

@@ -76,7 +76,7 @@ class Plan:
 
 
 class _Pool:
-    """A cukeel_pool over a framework's allocator."""
+    """A cukeel::abi::Pool over a framework's allocator."""
 
     def __init__(self, call: Call, allocate: Callable[[int], Array] | None) -> None:
         self.failure: BaseException | None = None

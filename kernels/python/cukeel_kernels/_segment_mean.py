@@ -78,8 +78,8 @@ def _launch(
     strides = (target_stride, source_stride) if is_backward else (source_stride, target_stride)
 
     plan = find_plan(call, "segment", degree, (x.shape[0],), for_backward=True)
-    planned = plan.handle, _library.DTYPES[dtype], x.shape[1]
-    workspace = None if is_backward else plan.workspace(call, "segment_mean", planned)
-    call.launch(call.operation, (*planned, *strides), (), (x, y, workspace))
+    planned = _library.DTYPES[dtype], plan.handle, x.shape[1]
+    arrays = (x, y) if is_backward else (x, y, plan.workspace(call, "segment_mean", planned))
+    call.launch(call.operation, (*planned, *strides), (), arrays)
     if written is not target:
         call.assign(target, written)

@@ -24,7 +24,7 @@ def delay_forward(x: Array, delay: Array, sampling_time: float = 1.0) -> Array:
     x, shape = call.signal("x", x)
     delay = call.per_channel("delay", delay)
     y = call.empty_like(x)
-    call.launch("delay", shape, (call.real("sampling_time", sampling_time),), (delay, x, y))
+    call.launch("delay", shape, (call.real("sampling_time", sampling_time), 1.0), (delay, x, y))
     return y
 
 
@@ -65,17 +65,18 @@ def _shift(
 ) -> Array:
     call = begin(operation, name, signal)
     signal, shape = call.signal(name, signal)
+    sampling_time = call.real("sampling_time", sampling_time)
     if isinstance(shift, (float, int, numbers.Real)):
-        amount, amounts = float(shift), None
-    else:
-        amount, amounts = 0.0, call.per_channel("shift", shift)
-        if math.prod(amounts.shape) != shape[1]:  # Only a delay shares its amounts.
-            if operation == "shift":
-                return delay_forward(signal, amounts, sampling_time)
-            return delay_backward(signal, None, amounts, sampling_time, need_delay=False)[0]
+        output = call.empty_like(signal)
+        call.launch(operation, shape, (float(shift), sampling_time), (signal, output))
+        return output
+    amounts = call.per_channel("shift", shift)
+    if math.prod(amounts.shape) != shape[1]:  # Only a delay shares its amounts.
+        if operation == "shift":
+            return delay_forward(signal, amounts, sampling_time)
+        return delay_backward(signal, None, amounts, sampling_time, need_delay=False)[0]
     output = call.empty_like(signal)
-    reals = amount, call.real("sampling_time", sampling_time)
-    call.launch(operation, shape, reals, (amounts, signal, output))
+    call.launch(f"neuron_{operation}", shape, (sampling_time,), (amounts, signal, output))
     return output
 
 

@@ -152,7 +152,7 @@ class _Product:
         relations = 0 if self.relation is None else self.relation.shape[0]
         extents = self.entries, rows, self.columns, relations
         plan = find_plan(call, "sparse", self.indices, extents, for_backward)
-        planned = plan.handle, _library.DTYPES[self.dtype], self.features
+        planned = _library.DTYPES[self.dtype], plan.handle, self.features
         workspace = plan.workspace(call, function, planned)
-        arrays = self.values, self.x, self.relation, *arrays, workspace
+        arrays = self.values, self.x, self.relation, None, *arrays, workspace  # No arranged values.
         call.launch(function, (*planned, *self.rule), (), arrays)

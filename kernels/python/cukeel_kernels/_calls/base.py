@@ -153,7 +153,7 @@ class Call(abc.ABC):
         fields: list[int] = []
         for array in arrays:
             fields += (0, 0) if array is None else self.span(array)
-        _library.run(function, (self.device, self.stream(), self.threads, *integers), reals, fields)
+        _library.run(function, (self.device, self.stream(), self.threads), integers, reals, fields)
 
     @abc.abstractmethod
     def check_placement(self, name: str, array: Array) -> None:
