@@ -5,10 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <charconv>
 #include <cinttypes>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
+#include <sstream>
 
 #include "source.hpp"
 
@@ -43,14 +44,13 @@ std::string fields(const std::map<std::string, std::string>& map) {
   return joined;
 }
 
-bool take_field(std::string_view& rest, std::string& bytes) {
-  std::size_t length = 0;
-  const auto [colon, error] = std::from_chars(rest.data(), rest.data() + rest.size(), length);
-  const auto start = static_cast<std::size_t>(colon - rest.data()) + 1;
-  if (error != std::errc() || start > rest.size() || length > rest.size() - start) return false;
-  bytes = rest.substr(start, length);
-  rest.remove_prefix(start + length);
-  return true;
+std::vector<std::string> split_fields(const std::string& joined) {
+  std::vector<std::string> list;
+  std::istringstream stream(joined);
+  for (std::size_t length = 0; stream >> length && stream.ignore() && length <= joined.size();) {
+    stream.read(list.emplace_back(length, '\0').data(), static_cast<std::streamsize>(length));
+  }
+  return list;
 }
 
 std::string environment(const char* name) {
@@ -76,15 +76,9 @@ void make_parent_folders(const std::string& path) {
 }
 
 std::string read_file(const std::string& path) {
-  std::string bytes;
-  if (std::FILE* file = std::fopen(path.c_str(), "rbe")) {
-    std::array<char, 16384> block{};
-    while (std::feof(file) == 0 && std::ferror(file) == 0) {
-      bytes.append(block.data(), std::fread(block.data(), 1, block.size(), file));
-    }
-    std::fclose(file);
-  }
-  return bytes;
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  return bytes.str();
 }
 
 }  // namespace
@@ -101,19 +95,13 @@ CacheEntry::CacheEntry(const KernelSource& source, std::string_view architecture
 bool CacheEntry::read(CompiledKernels& result) const {
   const std::string bytes = read_file(path_);
   if (bytes.size() < digest_length) return false;
-  std::string_view rest = std::string_view(bytes).substr(digest_length);
-  if (!starts_with(bytes, digest(rest))) return false;
+  const std::string body = bytes.substr(digest_length);
+  if (!starts_with(bytes, digest(body))) return false;
 
-  std::string key;
-  CompiledKernels stored;
-  if (!take_field(rest, key) || key != key_) return false;
-  if (!take_field(rest, stored.image) || !take_field(rest, stored.log)) return false;
-  while (!rest.empty()) {
-    std::string name;
-    if (!take_field(rest, name) || !take_field(rest, stored.symbols[name])) return false;
-  }
-  stored.from_cache = true;
-  result = std::move(stored);
+  const std::vector<std::string> stored = split_fields(body);
+  if (stored.size() < 3 || stored[0] != key_) return false;
+  result = {stored[1], {}, stored[2], /*from_cache=*/true};
+  for (std::size_t at = 4; at < stored.size(); at += 2) result.symbols[stored[at - 1]] = stored[at];
   return true;
 }
 

@@ -1,7 +1,5 @@
 #include "driver.hpp"
 
-#include <dlfcn.h>
-
 #include "core/cuda_status.hpp"
 
 namespace cukeel::detail {
@@ -29,58 +27,39 @@ StatusCode code_of_driver_error(CUresult error) {
   }
 }
 
-Status bind_functions(void* library, Driver& api) {
-  const char* missing = nullptr;
-  const auto bind = [&](auto& function, const char* name) {
-    function = reinterpret_cast<std::remove_reference_t<decltype(function)>>(dlsym(library, name));
-    if (function == nullptr) missing = name;
-  };
-  bind(api.get_parameter, "cuFuncGetParamInfo");
-  missing = nullptr;
-  bind(api.get_error_name, "cuGetErrorName");
-  bind(api.get_error_string, "cuGetErrorString");
-  bind(api.init, "cuInit");
-  bind(api.get_version, "cuDriverGetVersion");
-  bind(api.get_device, "cuDeviceGet");
-  bind(api.get_device_attribute, "cuDeviceGetAttribute");
-  bind(api.retain_primary_context, "cuDevicePrimaryCtxRetain");
-  bind(api.release_primary_context, "cuDevicePrimaryCtxRelease_v2");
-  bind(api.get_current_context, "cuCtxGetCurrent");
-  bind(api.get_context_device, "cuCtxGetDevice");
-  bind(api.push_context, "cuCtxPushCurrent_v2");
-  bind(api.pop_context, "cuCtxPopCurrent_v2");
-  bind(api.load_module, "cuModuleLoadDataEx");
-  bind(api.unload_module, "cuModuleUnload");
-  bind(api.get_function, "cuModuleGetFunction");
-  bind(api.get_function_attribute, "cuFuncGetAttribute");
-  bind(api.set_function_attribute, "cuFuncSetAttribute");
-  bind(api.launch_kernel, "cuLaunchKernel");
-  if (missing == nullptr) return {};
-  return Status::failure(StatusCode::no_device,
-                         "The NVIDIA driver is too old: its libcuda.so.1 lacks %s.", missing);
+}  // namespace
+
+void* Driver::need(const char* name) {
+  void* function = library_ != nullptr ? dlsym(library_, name) : nullptr;
+  if (function == nullptr) missing_ = name;
+  return function;
 }
 
-Status start(Driver& api) {
-  void* library = dlopen("libcuda.so.1", RTLD_NOW);
-  if (library == nullptr) {
+Status Driver::start() {
+  if (library_ == nullptr) {
     return Status::failure(StatusCode::no_device,
                            "No NVIDIA driver was found (%s). Install one, or start the container "
                            "with its GPUs.",
                            dlerror());
   }
-  CUKEEL_RETURN_IF_FAILED(bind_functions(library, api));
-  const CUresult error = api.init(0);
+  if (missing_ != nullptr) {
+    return Status::failure(StatusCode::no_device,
+                           "The NVIDIA driver is too old: its libcuda.so.1 lacks %s.", missing_);
+  }
+  cuFuncGetParamInfo =
+      reinterpret_cast<decltype(cuFuncGetParamInfo)>(dlsym(library_, "cuFuncGetParamInfo"));
+  const CUresult error = cuInit(0);
   if (error == CUDA_ERROR_STUB_LIBRARY) {
     return Status::failure(StatusCode::no_device,
                            "No NVIDIA driver was found: libcuda.so.1 is a toolkit's stub. Take the "
                            "stubs folder off LD_LIBRARY_PATH.");
   }
-  if (const Status status = api.check(error, "start the NVIDIA driver"); !status.ok()) {
-    return Status::failure(StatusCode::no_device, "%s", status.message());
+  if (const Status started = check(error, "start the NVIDIA driver"); !started.ok()) {
+    return Status::failure(StatusCode::no_device, "%s", started.message());
   }
 
   int version = 0;
-  CUKEEL_RETURN_IF_FAILED(api.check(api.get_version(&version), "read the driver's version"));
+  CUKEEL_RETURN_IF_FAILED(check(cuDriverGetVersion(&version), "read the driver's version"));
   if (version / 1000 >= CUDA_VERSION / 1000) return {};
   return Status::failure(StatusCode::no_device,
                          "The NVIDIA driver is too old: it runs CUDA %d.%d, and this program needs "
@@ -88,25 +67,19 @@ Status start(Driver& api) {
                          version / 1000, version % 1000 / 10, CUDA_VERSION / 1000);
 }
 
-}  // namespace
-
 Status Driver::check(CUresult error, const char* action, const char* subject) const {
   if (error == CUDA_SUCCESS) return {};
   const char* name = nullptr;
   const char* text = nullptr;
-  get_error_name(error, &name);
-  get_error_string(error, &text);
+  cuGetErrorName(error, &name);
+  cuGetErrorString(error, &text);
   return Status::failure(code_of_driver_error(error), "Cannot %s%s%s: %s (%s)", action,
                          *subject != '\0' ? " " : "", subject,
                          text != nullptr ? text : "unknown error", name != nullptr ? name : "?");
 }
 
 const Driver& driver() {
-  static const Driver opened = [] {
-    Driver api;
-    api.status = start(api);
-    return api;
-  }();
+  static const Driver opened;
   return opened;
 }
 

@@ -2,37 +2,49 @@
 #pragma once
 
 #include <cuda.h>
+#include <dlfcn.h>
 
 #include <cstddef>
 #include <cukeel/status.hpp>
 
 namespace cukeel::detail {
 
-struct Driver {
-  /// Nothing else may be used unless this is ok.
-  Status status;
+// A member with the name and the type of a function of cuda.h.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares that name.
+#define CUKEEL_FROM_DRIVER(api) decltype(&::api) api = reinterpret_cast<decltype(&::api)>(need(#api))
 
-  decltype(&cuGetErrorName) get_error_name = nullptr;
-  decltype(&cuGetErrorString) get_error_string = nullptr;
-  decltype(&cuInit) init = nullptr;
-  decltype(&cuDriverGetVersion) get_version = nullptr;
-  decltype(&cuDeviceGet) get_device = nullptr;
-  decltype(&cuDeviceGetAttribute) get_device_attribute = nullptr;
-  decltype(&cuDevicePrimaryCtxRetain) retain_primary_context = nullptr;
-  decltype(&cuDevicePrimaryCtxRelease) release_primary_context = nullptr;
-  decltype(&cuCtxGetCurrent) get_current_context = nullptr;
-  decltype(&cuCtxGetDevice) get_context_device = nullptr;
-  decltype(&cuCtxPushCurrent) push_context = nullptr;
-  decltype(&cuCtxPopCurrent) pop_context = nullptr;
-  decltype(&cuModuleLoadDataEx) load_module = nullptr;
-  decltype(&cuModuleUnload) unload_module = nullptr;
-  decltype(&cuModuleGetFunction) get_function = nullptr;
-  decltype(&cuFuncGetAttribute) get_function_attribute = nullptr;
-  decltype(&cuFuncSetAttribute) set_function_attribute = nullptr;
-  decltype(&cuLaunchKernel) launch_kernel = nullptr;
+class Driver {
+  void* need(const char* name);
+  Status start();
+
+  void* library_ = dlopen("libcuda.so.1", RTLD_NOW);
+  const char* missing_ = nullptr;
+
+ public:
+  CUKEEL_FROM_DRIVER(cuGetErrorName);
+  CUKEEL_FROM_DRIVER(cuGetErrorString);
+  CUKEEL_FROM_DRIVER(cuInit);
+  CUKEEL_FROM_DRIVER(cuDriverGetVersion);
+  CUKEEL_FROM_DRIVER(cuDeviceGet);
+  CUKEEL_FROM_DRIVER(cuDeviceGetAttribute);
+  CUKEEL_FROM_DRIVER(cuDevicePrimaryCtxRetain);
+  CUKEEL_FROM_DRIVER(cuDevicePrimaryCtxRelease_v2);
+  CUKEEL_FROM_DRIVER(cuCtxGetCurrent);
+  CUKEEL_FROM_DRIVER(cuCtxGetDevice);
+  CUKEEL_FROM_DRIVER(cuCtxPushCurrent_v2);
+  CUKEEL_FROM_DRIVER(cuCtxPopCurrent_v2);
+  CUKEEL_FROM_DRIVER(cuModuleLoadDataEx);
+  CUKEEL_FROM_DRIVER(cuModuleUnload);
+  CUKEEL_FROM_DRIVER(cuModuleGetFunction);
+  CUKEEL_FROM_DRIVER(cuFuncGetAttribute);
+  CUKEEL_FROM_DRIVER(cuFuncSetAttribute);
+  CUKEEL_FROM_DRIVER(cuLaunchKernel);
   /// Null before CUDA 12.4.
-  CUresult (*get_parameter)(CUfunction, std::size_t index, std::size_t* offset,
-                            std::size_t* size) = nullptr;
+  CUresult (*cuFuncGetParamInfo)(CUfunction, std::size_t index, std::size_t* offset,
+                                 std::size_t* size) = nullptr;
+
+  /// Nothing else may be used unless this is ok.
+  Status status = start();
 
   /// `action` and `subject` complete "Cannot ...".
   Status check(CUresult error, const char* action, const char* subject = "") const;

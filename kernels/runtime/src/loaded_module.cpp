@@ -6,20 +6,17 @@
 
 namespace cukeel::detail {
 
-LoadedModule::Scope::Scope(const LoadedModule& module)
-    : pushed_(driver().push_context(module.context_) == CUDA_SUCCESS) {}
-
-LoadedModule::Scope::~Scope() {
-  CUcontext popped = nullptr;
-  if (pushed_) driver().pop_context(&popped);
+LoadedModule::Scope LoadedModule::enter() const {
+  const bool pushed = driver().cuCtxPushCurrent(context_) == CUDA_SUCCESS;
+  return {pushed ? context_ : nullptr, [](CUcontext popped) { driver().cuCtxPopCurrent(&popped); }};
 }
 
 LoadedModule::~LoadedModule() {
   if (module_ != nullptr) {
-    const Scope scope(*this);
-    driver().unload_module(module_);
+    const Scope scope = enter();
+    driver().cuModuleUnload(module_);
   }
-  if (retains_context_) driver().release_primary_context(device_);
+  if (retains_context_) driver().cuDevicePrimaryCtxRelease(device_);
 }
 
 Status LoadedModule::attach() {
@@ -27,21 +24,21 @@ Status LoadedModule::attach() {
   CUKEEL_RETURN_IF_FAILED(api.status);
   const auto check = [&](CUresult error) { return api.check(error, "use the GPU"); };
 
-  CUKEEL_RETURN_IF_FAILED(check(api.get_current_context(&context_)));
+  CUKEEL_RETURN_IF_FAILED(check(api.cuCtxGetCurrent(&context_)));
   if (context_ != nullptr) {
-    CUKEEL_RETURN_IF_FAILED(check(api.get_context_device(&device_)));
+    CUKEEL_RETURN_IF_FAILED(check(api.cuCtxGetDevice(&device_)));
   } else {
-    CUKEEL_RETURN_IF_FAILED(check(api.get_device(&device_, 0)));
-    CUKEEL_RETURN_IF_FAILED(check(api.retain_primary_context(&context_, device_)));
+    CUKEEL_RETURN_IF_FAILED(check(api.cuDeviceGet(&device_, 0)));
+    CUKEEL_RETURN_IF_FAILED(check(api.cuDevicePrimaryCtxRetain(&context_, device_)));
     retains_context_ = true;
   }
 
   int major = 0;
   int minor = 0;
   CUKEEL_RETURN_IF_FAILED(check(
-      api.get_device_attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device_)));
+      api.cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device_)));
   CUKEEL_RETURN_IF_FAILED(check(
-      api.get_device_attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device_)));
+      api.cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device_)));
   gpu_ = major * 10 + minor;
   return {};
 }
@@ -53,10 +50,10 @@ CUresult LoadedModule::load(const std::string& name, const char* image, std::str
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes numbers this way.
   std::array<void*, 2> values = {errors.data(), reinterpret_cast<void*>(errors.size() - 1)};
 
-  const Scope scope(*this);
+  const Scope scope = enter();
   CUmodule loaded = nullptr;
   const CUresult error =
-      driver().load_module(&loaded, image, options.size(), options.data(), values.data());
+      driver().cuModuleLoadDataEx(&loaded, image, options.size(), options.data(), values.data());
   log.append(errors, 0, errors.find('\0'));
   if (error == CUDA_SUCCESS) module_ = loaded;
   return error;

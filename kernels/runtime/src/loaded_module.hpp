@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 
 #include "driver.hpp"
@@ -10,17 +11,7 @@ namespace cukeel::detail {
 /// Owns a CUmodule, and knows the context that it lives in.
 class LoadedModule {
  public:
-  /// Makes the module's context current for as long as it lives.
-  class Scope {
-   public:
-    explicit Scope(const LoadedModule& module);
-    Scope(const Scope&) = delete;
-    Scope& operator=(const Scope&) = delete;
-    ~Scope();
-
-   private:
-    bool pushed_;
-  };
+  using Scope = std::unique_ptr<CUctx_st, void (*)(CUcontext)>;
 
   LoadedModule() = default;
   LoadedModule(const LoadedModule&) = delete;
@@ -29,6 +20,9 @@ class LoadedModule {
 
   /// Takes the thread's context, or else the one that the CUDA runtime would: that of device 0.
   Status attach();
+
+  /// Makes the module's context current for as long as the result lives.
+  [[nodiscard]] Scope enter() const;
 
   /// `image` ends in NUL if it is PTX. What the driver's own compiler says is added to `log`.
   CUresult load(const std::string& name, const char* image, std::string& log);

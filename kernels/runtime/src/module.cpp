@@ -34,12 +34,12 @@ Status load_image(const EmbeddedKernel& embedded, const CompileOptions& variant,
 
 /// Nothing if the driver cannot tell.
 std::optional<std::vector<std::size_t>> parameter_sizes(CUfunction function) {
-  if (driver().get_parameter == nullptr) return std::nullopt;
+  if (driver().cuFuncGetParamInfo == nullptr) return std::nullopt;
   std::vector<std::size_t> sizes;
   while (true) {
     std::size_t offset = 0;
     std::size_t size = 0;
-    const CUresult error = driver().get_parameter(function, sizes.size(), &offset, &size);
+    const CUresult error = driver().cuFuncGetParamInfo(function, sizes.size(), &offset, &size);
     if (error == CUDA_ERROR_INVALID_VALUE) return sizes;
     if (error != CUDA_SUCCESS) return std::nullopt;
     sizes.push_back(size);
@@ -50,12 +50,12 @@ std::optional<std::vector<std::size_t>> parameter_sizes(CUfunction function) {
 void allow_all_shared_memory(CUfunction function, CUdevice device) {
   int limit = 0;
   int fixed = 0;
-  driver().get_device_attribute(&limit, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+  driver().cuDeviceGetAttribute(&limit, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
                                 device);
-  driver().get_function_attribute(&fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
+  driver().cuFuncGetAttribute(&fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
   if (limit <= fixed) return;
-  driver().set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                  limit - fixed);
+  driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                              limit - fixed);
 }
 
 }  // namespace
@@ -92,10 +92,10 @@ Status Kernel::launch_with(const LaunchConfig& config, void** addresses, const s
   }
   CUKEEL_RETURN_IF_FAILED(function_->check_arguments(sizes, count));
   const auto& [grid, block, shared_bytes, stream] = config;
-  const LoadedModule::Scope scope(*function_->code);
+  const auto scope = function_->code->enter();
   const CUresult error =
-      driver().launch_kernel(function_->handle, grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                             shared_bytes, stream, addresses, nullptr);
+      driver().cuLaunchKernel(function_->handle, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                              shared_bytes, stream, addresses, nullptr);
   if (error == CUDA_ERROR_INVALID_VALUE) {
     return Status::failure(StatusCode::invalid_argument,
                            "Cannot launch %s with a grid of %ux%ux%u, blocks of %ux%ux%u and %u "
@@ -138,9 +138,9 @@ Status Module::find(const std::string& name, Kernel& kernel) const {
   const auto mangled = code_->symbols.find(name);
   const std::string& symbol = mangled != code_->symbols.end() ? mangled->second : name;
 
-  const LoadedModule::Scope scope(*code_);
+  const auto scope = code_->enter();
   CUfunction handle = nullptr;
-  const CUresult error = driver().get_function(&handle, code_->handle(), symbol.c_str());
+  const CUresult error = driver().cuModuleGetFunction(&handle, code_->handle(), symbol.c_str());
   if (error == CUDA_ERROR_NOT_FOUND) {
     return Status::failure(StatusCode::invalid_argument,
                            "%s has no kernel %s. Declare it extern \"C\", or list it among the "

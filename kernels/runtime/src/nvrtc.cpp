@@ -12,24 +12,12 @@
 
 #include "source.hpp"
 
-#ifndef CUKEEL_TOOLKIT_INCLUDE_DIR
-#define CUKEEL_TOOLKIT_INCLUDE_DIR "/usr/local/cuda/include"
-#endif
-
 namespace cukeel::detail {
 namespace {
 
 /// NVRTC 12.4 leaves the calling thread in the C locale, where it can no longer convert UTF-8.
-class LocaleKeeper {
- public:
-  LocaleKeeper() = default;
-  LocaleKeeper(const LocaleKeeper&) = delete;
-  LocaleKeeper& operator=(const LocaleKeeper&) = delete;
-  ~LocaleKeeper() { uselocale(locale_); }
-
- private:
-  locale_t locale_ = uselocale(nullptr);
-};
+/// This puts the thread's locale back when the result goes out of scope.
+std::shared_ptr<void> keep_locale() { return {uselocale(nullptr), uselocale}; }
 
 /// A file's size and time, or nothing if it is not there.
 std::string stamp_of(const std::string& path) {
@@ -63,7 +51,7 @@ std::vector<std::string> find_include_dirs(const std::string& library_dir, bool 
 }
 
 Nvrtc inspect_nvrtc() {
-  const LocaleKeeper keeper;
+  const auto keeper = keep_locale();
   Nvrtc found;
   int major = 0;
   int minor = 0;
@@ -89,15 +77,11 @@ Nvrtc inspect_nvrtc() {
   return found;
 }
 
-bool sets_dialect(const std::string& option) {
-  return starts_with(option, "-std=") || starts_with(option, "--std=");
-}
-
 /// Of several dialects the last counts, as with nvcc. NVRTC 12 would refuse them.
 CompileOptions complete_options(const CompileOptions& given, std::string_view architecture) {
   CompileOptions options = {"-std=c++17", "-arch=" + std::string(architecture)};
   for (const std::string& option : given) {
-    if (sets_dialect(option)) {
+    if (starts_with(option, "-std=") || starts_with(option, "--std=")) {
       options.front() = option;
     } else {
       options.push_back(option);
@@ -107,64 +91,38 @@ CompileOptions complete_options(const CompileOptions& given, std::string_view ar
   return options;
 }
 
-class Program {
- public:
-  Program() = default;
-  Program(const Program&) = delete;
-  Program& operator=(const Program&) = delete;
-  ~Program() {
-    if (handle_ != nullptr) nvrtcDestroyProgram(&handle_);
+nvrtcResult create_program(nvrtcProgram& program, const KernelSource& source) {
+  std::vector<const char*> names;
+  std::vector<const char*> texts;
+  for (const auto& [name, text] : source.headers) {
+    names.push_back(name.c_str());
+    texts.push_back(text.c_str());
   }
-
-  nvrtcResult create(const KernelSource& source) {
-    std::vector<const char*> names;
-    std::vector<const char*> texts;
-    for (const auto& [name, text] : source.headers) {
-      names.push_back(name.c_str());
-      texts.push_back(text.c_str());
-    }
-    nvrtcResult error =
-        nvrtcCreateProgram(&handle_, source.text.c_str(), source.name.c_str(),
-                           static_cast<int>(names.size()), texts.data(), names.data());
-    for (const std::string& kernel : source.kernels) {
-      if (error == NVRTC_SUCCESS) error = nvrtcAddNameExpression(handle_, kernel.c_str());
-    }
-    return error;
+  nvrtcResult error =
+      nvrtcCreateProgram(&program, source.text.c_str(), source.name.c_str(),
+                         static_cast<int>(names.size()), texts.data(), names.data());
+  for (const std::string& kernel : source.kernels) {
+    if (error == NVRTC_SUCCESS) error = nvrtcAddNameExpression(program, kernel.c_str());
   }
+  return error;
+}
 
-  nvrtcResult compile(const CompileOptions& options) {
-    std::vector<const char*> words;
-    words.reserve(options.size());
-    for (const std::string& option : options) words.push_back(option.c_str());
-    return nvrtcCompileProgram(handle_, static_cast<int>(words.size()), words.data());
-  }
+nvrtcResult compile_program(nvrtcProgram program, const CompileOptions& options) {
+  std::vector<const char*> words;
+  words.reserve(options.size());
+  for (const std::string& option : options) words.push_back(option.c_str());
+  return nvrtcCompileProgram(program, static_cast<int>(words.size()), words.data());
+}
 
-  [[nodiscard]] std::string log() const { return text(nvrtcGetProgramLogSize, nvrtcGetProgramLog); }
-  [[nodiscard]] std::string ptx() const { return text(nvrtcGetPTXSize, nvrtcGetPTX); }
-  [[nodiscard]] std::string cubin() const { return bytes(nvrtcGetCUBINSize, nvrtcGetCUBIN); }
+template <auto get_size, auto get_bytes>
+std::string bytes_of(nvrtcProgram program) {
+  std::size_t size = 0;
+  if (get_size(program, &size) != NVRTC_SUCCESS) return {};
+  std::string bytes(size, '\0');
+  return get_bytes(program, bytes.data()) == NVRTC_SUCCESS ? bytes : std::string();
+}
 
-  [[nodiscard]] std::string symbol(const std::string& kernel) const {
-    const char* name = nullptr;
-    return nvrtcGetLoweredName(handle_, kernel.c_str(), &name) == NVRTC_SUCCESS ? name : kernel;
-  }
-
- private:
-  using GetSize = nvrtcResult (*)(nvrtcProgram, std::size_t*);
-  using GetBytes = nvrtcResult (*)(nvrtcProgram, char*);
-
-  std::string bytes(GetSize get_size, GetBytes get_bytes) const {
-    std::size_t size = 0;
-    if (get_size(handle_, &size) != NVRTC_SUCCESS) return {};
-    std::string result(size, '\0');
-    return get_bytes(handle_, result.data()) == NVRTC_SUCCESS ? result : std::string();
-  }
-
-  std::string text(GetSize get_size, GetBytes get_bytes) const {
-    return bytes(get_size, get_bytes).c_str();  // NOLINT(readability-redundant-*): drops the NUL.
-  }
-
-  nvrtcProgram handle_ = nullptr;
-};
+std::string without_nul(const std::string& text) { return text.substr(0, text.find('\0')); }
 
 std::string first_error(const std::string& log, nvrtcResult error) {
   const auto at = std::min({log.find("error:"), log.find("error   :"), log.find("fatal   :")});
@@ -192,21 +150,28 @@ const Nvrtc& nvrtc() {
 
 Status run_nvrtc(const KernelSource& source, std::string_view architecture,
                  CompiledKernels& result) {
-  const LocaleKeeper keeper;
+  const auto keeper = keep_locale();
+  nvrtcProgram program = nullptr;
+  const std::shared_ptr<nvrtcProgram> owner(&program, nvrtcDestroyProgram);
   const CompileOptions options = complete_options(source.options, architecture);
-  Program program;
-  nvrtcResult error = program.create(source);
-  if (error == NVRTC_SUCCESS) error = program.compile(options);
-  result.log = program.log();
+  nvrtcResult error = create_program(program, source);
+  if (error == NVRTC_SUCCESS) error = compile_program(program, options);
+  result.log = without_nul(bytes_of<nvrtcGetProgramLogSize, nvrtcGetProgramLog>(program));
   if (error != NVRTC_SUCCESS) return failure_of(source, architecture, error, result.log);
 
-  result.image = starts_with(architecture, "sm_") ? program.cubin() : program.ptx();
+  result.image = starts_with(architecture, "sm_")
+                     ? bytes_of<nvrtcGetCUBINSize, nvrtcGetCUBIN>(program)
+                     : without_nul(bytes_of<nvrtcGetPTXSize, nvrtcGetPTX>(program));
   if (result.image.empty()) {
     return Status::failure(StatusCode::invalid_argument,
                            "The options for %s make NVRTC give neither a cubin nor PTX.",
                            source.name.c_str());
   }
-  for (const std::string& kernel : source.kernels) result.symbols[kernel] = program.symbol(kernel);
+  for (const std::string& kernel : source.kernels) {
+    const char* symbol = nullptr;
+    const bool is_known = nvrtcGetLoweredName(program, kernel.c_str(), &symbol) == NVRTC_SUCCESS;
+    result.symbols[kernel] = is_known ? symbol : kernel;
+  }
   return {};
 }
 

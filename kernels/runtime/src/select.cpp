@@ -28,13 +28,13 @@ std::string join(const Words& words, std::string_view separator) {
 }
 
 Status no_such_variant(const EmbeddedKernel& embedded, const CompileOptions& wanted) {
-  std::vector<std::string> built;
-  for (const EmbeddedVariant& variant : embedded.variants)
-    built.push_back(join(variant.options, " "));
-  for (std::string& options : built) options.insert(0, "'").append("'");
+  std::string built;
+  for (const EmbeddedVariant& variant : embedded.variants) {
+    built += (built.empty() ? "'" : ", '") + join(variant.options, " ") + "'";
+  }
   return Status::failure(StatusCode::invalid_argument, "%s has no variant '%s'. It has %s.",
                          std::string(embedded.name).c_str(), join(wanted, " ").c_str(),
-                         join(built, ", ").c_str());
+                         built.c_str());
 }
 
 }  // namespace
