@@ -1,4 +1,6 @@
-#include <memory>
+#include <thrust/copy.h>
+#include <thrust/device_vector.h>
+
 #include <stdexcept>
 
 #include "histogram.hpp"
@@ -7,19 +9,6 @@ namespace {
 
 __global__ void count_kernel(const unsigned char* bytes, std::size_t size, unsigned* counts) {
   for (std::size_t i = threadIdx.x; i < size; i += blockDim.x) atomicAdd(&counts[bytes[i]], 1U);
-}
-
-void check(cudaError_t error) {
-  if (error != cudaSuccess) throw std::runtime_error(cudaGetErrorString(error));
-}
-
-template <typename T>
-auto copy_to_gpu(const void* source, std::size_t bytes) {
-  T* memory = nullptr;
-  check(cudaMalloc(&memory, bytes));
-  std::unique_ptr<T, cudaError_t (*)(void*)> copy(memory, cudaFree);
-  check(cudaMemcpy(memory, source, bytes, cudaMemcpyHostToDevice));
-  return copy;
 }
 
 }  // namespace
@@ -31,10 +20,12 @@ bool has_gpu() {
 
 Histogram count_bytes(std::string_view text) {
   Histogram result{};
-  const auto bytes = copy_to_gpu<unsigned char>(text.data(), text.size());
-  const auto counts = copy_to_gpu<unsigned>(result.data(), sizeof result);
-  count_kernel<<<1, 256>>>(bytes.get(), text.size(), counts.get());
-  check(cudaGetLastError());
-  check(cudaMemcpy(result.data(), counts.get(), sizeof result, cudaMemcpyDeviceToHost));
+  const thrust::device_vector<unsigned char> bytes(text.begin(), text.end());
+  thrust::device_vector<unsigned> counts(result.begin(), result.end());
+  count_kernel<<<1, 256>>>(bytes.data().get(), bytes.size(), counts.data().get());
+  if (const cudaError_t error = cudaGetLastError(); error != cudaSuccess) {
+    throw std::runtime_error(cudaGetErrorString(error));
+  }
+  thrust::copy(counts.begin(), counts.end(), result.begin());
   return result;
 }

@@ -22,33 +22,19 @@ void check_cuda(cudaError_t error) {
   if (error != cudaSuccess) throw std::runtime_error(cudaGetErrorString(error));
 }
 
-using DeviceMemory = std::unique_ptr<void, decltype(&cudaFree)>;
-
-DeviceMemory allocate(std::size_t bytes) {
+/// Memory that both the CPU and the GPU can use.
+template <typename T>
+std::shared_ptr<T> allocate(std::size_t count) {
   void* memory = nullptr;
-  check_cuda(cudaMalloc(&memory, bytes));
-  return {memory, cudaFree};
+  if (count > 0) check_cuda(cudaMallocManaged(&memory, count * sizeof(T)));
+  return {static_cast<T*>(memory), cudaFree};
 }
 
 template <typename T>
-DeviceMemory upload(const std::vector<double>& values) {
-  std::vector<T> narrow(values.size());
-  std::transform(values.begin(), values.end(), narrow.begin(),
-                 [](double value) { return T(static_cast<float>(value)); });
-  const std::size_t bytes = narrow.size() * sizeof(T);
-  DeviceMemory memory = allocate(bytes);
-  check_cuda(cudaMemcpy(memory.get(), narrow.data(), bytes, cudaMemcpyHostToDevice));
-  return memory;
-}
-
-template <typename T>
-std::vector<double> download(const DeviceMemory& memory, std::size_t size) {
-  std::vector<T> narrow(size);
-  check_cuda(cudaMemcpy(narrow.data(), memory.get(), size * sizeof(T), cudaMemcpyDeviceToHost));
-  std::vector<double> values(size);
-  std::transform(narrow.begin(), narrow.end(), values.begin(),
-                 [](T value) { return static_cast<float>(value); });
-  return values;
+std::shared_ptr<T> upload(const std::vector<double>& values) {
+  std::shared_ptr<T> array = allocate<T>(values.size());
+  std::copy(values.begin(), values.end(), array.get());
+  return array;
 }
 
 /// Values that T holds exactly, so that both sides start from the same numbers.
@@ -69,14 +55,15 @@ bool agrees_with_cpu(cudnnHandle_t cudnn, const Problem& problem, Direction dire
   const auto expected = convolve_on_cpu(problem, direction, input, weights);
 
   const Convolution convolution(cudnn, problem, direction, precision.type);
-  const DeviceMemory device_input = upload<T>(input);
-  const DeviceMemory device_weights = upload<T>(weights);
+  const auto device_input = upload<T>(input);
+  const auto device_weights = upload<T>(weights);
   // Whatever cuDNN does not write stays NaN, and fails.
-  const DeviceMemory output = upload<T>(std::vector<double>(expected.size(), NAN));
-  const DeviceMemory workspace = allocate(convolution.workspace_bytes());
+  const auto output = upload<T>(std::vector<double>(expected.size(), NAN));
+  const auto workspace = allocate<std::byte>(convolution.workspace_bytes());
   convolution.run(device_input.get(), device_weights.get(), output.get(), workspace.get());
+  check_cuda(cudaDeviceSynchronize());
 
-  const double error = relative_error(download<T>(output, expected.size()), expected);
+  const double error = relative_error({output.get(), output.get() + expected.size()}, expected);
   const bool correct = error <= precision.tolerance;
   std::printf("%-10s %-5s error %.1e, %s\n",
               direction == Direction::forward ? "forward" : "transposed", precision.name, error,

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cukeel/executor.hpp>
 #include <cukeel/span.hpp>
+#include <memory>
 #include <stdexcept>
 #include <utility>
 #include <vector>
@@ -18,27 +19,20 @@ template <typename T>
 class Array {
  public:
   Array(cukeel::Executor executor, std::vector<T> values) : host_(std::move(values)) {
-    if (executor.is_cuda()) {
-      check(cudaMalloc(&device_, bytes()));
-      check(cudaMemcpy(device_, host_.data(), bytes(), cudaMemcpyHostToDevice));
-    }
-  }
-  Array(const Array&) = delete;
-  Array& operator=(const Array&) = delete;
-  ~Array() {
-    if (device_ != nullptr) cudaFree(device_);
+    if (!executor.is_cuda()) return;
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, bytes()));
+    device_.reset(static_cast<T*>(memory));
+    check(cudaMemcpy(memory, host_.data(), bytes(), cudaMemcpyHostToDevice));
   }
 
   cukeel::Span<T> span() {
-    return {device_ != nullptr ? static_cast<T*>(device_) : host_.data(),
-            static_cast<std::int64_t>(host_.size())};
+    return {device_ ? device_.get() : host_.data(), static_cast<std::int64_t>(host_.size())};
   }
 
   /// The values as they are now, on the CPU.
   const std::vector<T>& read() {
-    if (device_ != nullptr) {
-      check(cudaMemcpy(host_.data(), device_, bytes(), cudaMemcpyDeviceToHost));
-    }
+    if (device_) check(cudaMemcpy(host_.data(), device_.get(), bytes(), cudaMemcpyDeviceToHost));
     return host_;
   }
 
@@ -46,5 +40,5 @@ class Array {
   [[nodiscard]] std::size_t bytes() const { return host_.size() * sizeof(T); }
 
   std::vector<T> host_;
-  void* device_ = nullptr;
+  std::unique_ptr<T, decltype(&cudaFree)> device_{nullptr, cudaFree};
 };

@@ -7,7 +7,6 @@
 #include <cukeel/shift.hpp>
 #include <cukeel/spmm.hpp>
 #include <exception>
-#include <limits>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -19,6 +18,7 @@
 namespace {
 
 using cukeel::Executor;
+using Output = cukeel::Span<float>;
 
 constexpr cukeel::SignalShape shape{32, 512, 300};
 constexpr std::int64_t signal_size = shape.batch * shape.neurons * shape.steps;
@@ -36,20 +36,17 @@ std::vector<float> random_values(std::int64_t count) {
   return values;
 }
 
-std::vector<float> unwritten(std::int64_t count) {
-  std::vector<float> values(count, std::numeric_limits<float>::quiet_NaN());
-  return values;
-}
-
+// `call` takes the output, where whatever it does not write stays NaN.
 template <typename Call>
-void check_and_time(const char* name, Executor executor, Call call, Array<float>& result,
-                    const std::vector<float>& expected) {
-  require(call());
+void check_and_time(const char* name, Executor executor, const std::vector<float>& expected,
+                    Call call) {
+  Array<float> result(executor, std::vector<float>(expected.size(), NAN));
+  require(call(result.span()));
   if (result.read() != expected) throw std::runtime_error(std::string(name) + " is wrong");
 
   constexpr int calls = 10;
   const auto start = std::chrono::steady_clock::now();
-  for (int i = 0; i < calls; ++i) require(call());
+  for (int i = 0; i < calls; ++i) require(call(result.span()));
   if (executor.is_cuda()) check(cudaDeviceSynchronize());
   const std::chrono::duration<double, std::micro> time = std::chrono::steady_clock::now() - start;
   std::printf("  %-48s correct %10.1f us\n", name, time.count() / calls);
@@ -66,14 +63,12 @@ void run_neuron(Executor executor) {
   }
 
   Array<float> x(executor, input);
-  Array<float> y(executor, unwritten(signal_size));
   Array<float> decay(executor, {1024});  // A quarter, in units of 1/4096.
   scale(executor.is_cuda(), x.span().data, signal_size, 2);
   const cukeel::LeakyIntegrator neuron{decay.span()};
-  check_and_time(
-      "neuron  leaky_integrator, 32 x 512 x 300", executor,
-      [&] { return cukeel::leaky_integrator(executor, shape, neuron, x.span(), y.span()); }, y,
-      expected);
+  check_and_time("neuron  leaky_integrator, 32 x 512 x 300", executor, expected, [&](Output y) {
+    return cukeel::leaky_integrator(executor, shape, neuron, x.span(), y);
+  });
 }
 
 void run_shift(Executor executor) {
@@ -85,11 +80,9 @@ void run_shift(Executor executor) {
   }
 
   Array<float> x(executor, input);
-  Array<float> y(executor, unwritten(signal_size));
-  check_and_time(
-      "shift   by 3 steps, 32 x 512 x 300", executor,
-      [&] { return cukeel::shift(executor, shape, cukeel::Shift{steps}, x.span(), y.span()); }, y,
-      expected);
+  check_and_time("shift   by 3 steps, 32 x 512 x 300", executor, expected, [&](Output y) {
+    return cukeel::shift(executor, shape, cukeel::Shift{steps}, x.span(), y);
+  });
 }
 
 void run_spmm(Executor executor) {
@@ -120,15 +113,13 @@ void run_spmm(Executor executor) {
 
   Array<float> values(executor, weights);
   Array<float> x(executor, input);
-  Array<float> y(executor, unwritten(nodes * features));
   Array<std::byte> workspace(
       executor,
       std::vector<std::byte>(cukeel::spmm_forward_workspace_bytes<float>(plan, features)));
   const cukeel::SpmmInputs<float> inputs{features, values.span(), x.span()};
   check_and_time(
-      "spmm    20,000 nodes of degree 16, 128 features", executor,
-      [&] { return cukeel::spmm_forward(executor, plan, inputs, y.span(), workspace.span()); }, y,
-      expected);
+      "spmm    20,000 nodes of degree 16, 128 features", executor, expected,
+      [&](Output y) { return cukeel::spmm_forward(executor, plan, inputs, y, workspace.span()); });
 }
 
 Executor choose_executor() {
@@ -143,15 +134,13 @@ Executor choose_executor() {
 
 }  // namespace
 
-int main() {
-  try {
-    const Executor executor = choose_executor();
-    run_neuron(executor);
-    run_shift(executor);
-    run_spmm(executor);
-    return 0;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "quickstart: %s\n", error.what());
-    return 1;
-  }
+int main() try {
+  const Executor executor = choose_executor();
+  run_neuron(executor);
+  run_shift(executor);
+  run_spmm(executor);
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "quickstart: %s\n", error.what());
+  return 1;
 }

@@ -26,36 +26,16 @@ struct Managed {
   bool operator!=(Managed /*other*/) const { return false; }
 };
 
-/// Work that is recorded once and then launched as a whole.
-class Graph {
- public:
-  /// Records what `queue_work(stream)` queues, without running it.
-  template <typename QueueWork>
-  explicit Graph(QueueWork queue_work) {
-    cudaStream_t stream = nullptr;
-    check(cudaStreamCreate(&stream));
-    stream_.reset(stream);
+/// Records what `queue_work()` queues on `stream`, without running it, as a graph to launch.
+template <typename QueueWork>
+std::shared_ptr<CUgraphExec_st> capture(cudaStream_t stream, QueueWork queue_work) {
+  check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  queue_work();
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamEndCapture(stream, &graph));
+  const std::shared_ptr<CUgraph_st> recording(graph, cudaGraphDestroy);
 
-    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    queue_work(stream);
-    cudaGraph_t graph = nullptr;
-    check(cudaStreamEndCapture(stream, &graph));
-    const Owned<CUgraph_st> recording(graph, cudaGraphDestroy);
-
-    cudaGraphExec_t executable = nullptr;
-    check(cudaGraphInstantiate(&executable, graph, 0));
-    executable_.reset(executable);
-  }
-
-  void run() {
-    check(cudaGraphLaunch(executable_.get(), stream_.get()));
-    check(cudaStreamSynchronize(stream_.get()));
-  }
-
- private:
-  template <typename T>
-  using Owned = std::unique_ptr<T, cudaError_t (*)(T*)>;
-
-  Owned<CUstream_st> stream_{nullptr, cudaStreamDestroy};
-  Owned<CUgraphExec_st> executable_{nullptr, cudaGraphExecDestroy};
-};
+  cudaGraphExec_t executable = nullptr;
+  check(cudaGraphInstantiate(&executable, graph, 0));
+  return {executable, cudaGraphExecDestroy};
+}

@@ -36,10 +36,12 @@ int main() try {
   }
 
   Network<Managed> gpu(Executor::cuda());
-  Graph graph([&](cudaStream_t stream) { gpu.run(Executor::cuda(stream)); });
+  cudaStream_t stream = cudaStreamPerThread;  // The legacy default stream cannot be captured.
+  const auto graph = capture(stream, [&] { gpu.run(Executor::cuda(stream)); });
   for (unsigned trial = 1; trial <= 3; ++trial) {
     gpu.draw_input(trial);
-    graph.run();
+    check(cudaGraphLaunch(graph.get(), stream));
+    check(cudaStreamSynchronize(stream));
     run_on_cpu(cpu, trial);
     if (!std::equal(cpu.voltage().begin(), cpu.voltage().end(), gpu.voltage().begin())) {
       throw std::runtime_error("the graph's voltages differ from the CPU's");
