@@ -41,6 +41,7 @@ inline Tiling shrunk_to_fit(Tiling tiling, int planes) {
 inline Tiling choose_tiling(std::int64_t rows, std::int64_t steps, int planes,
                             int multiprocessors) {
   constexpr int short_steps = 48;
+  constexpr int longest_thinned_steps = 215;
   constexpr int middling_steps = 376;
   constexpr int rows_in_one_wave = 160;
   // So many of the largest blocks fit a multiprocessor. One more would wait for a second wave.
@@ -54,6 +55,8 @@ inline Tiling choose_tiling(std::int64_t rows, std::int64_t steps, int planes,
     return rows_each <= std::int64_t{blocks_at_once} * tiling.rows;
   };
 
+  // The shortest rows take less time than it takes to start their blocks.
+  if (steps < quad) return whole_rows(128, 128, steps);
   if (steps <= short_steps && fits(whole_rows(64, 64, steps))) return whole_rows(64, 64, steps);
   if (runs_at_once(fewest_rows)) return shrunk_to_fit(fewest_rows, planes);
   if (runs_at_once(few_rows)) return shrunk_to_fit(few_rows, planes);
@@ -65,6 +68,10 @@ inline Tiling choose_tiling(std::int64_t rows, std::int64_t steps, int planes,
     return one_wave;
   }
   if (fits_whole(32)) return whole_rows(128, 32, steps);
+  // Rows of odd length have the longest leads, which add most to the shortest rows.
+  if (planes == 2 && steps % 2 != 0 && steps <= longest_thinned_steps && !is_one_wave) {
+    return whole_rows(128, 24, steps);
+  }
   if (planes < 4 || !(is_one_wave || would_have_leads)) return shrunk_to_fit(many_rows, planes);
 
   // With four planes, leads cost more than a warp's idle lanes do, but less than a second wave.
