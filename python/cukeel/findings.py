@@ -9,6 +9,11 @@ from . import files
 from .errors import Error
 
 
+def catalogue() -> dict[str, dict[str, str]]:
+    path = files.root() / "modules/findings/catalogue.json"
+    return dict(json.loads(path.read_bytes())["findings"])
+
+
 @dataclass(frozen=True)
 class Finding:
     id: str
@@ -21,8 +26,7 @@ class Finding:
     @classmethod
     def of(cls, severity: str, id: str, evidence: str, fix: str = "", command: str = "") -> Finding:
         """A new finding, completed with the cause and the general advice from the catalogue."""
-        catalogue = json.loads((files.root() / "modules/findings/catalogue.json").read_bytes())
-        entry = catalogue["findings"][id]
+        entry = catalogue()[id]
         fix = fix or entry["fix"]
         return cls(id, severity, entry["cause"], evidence, fix, command or entry.get("command"))
 

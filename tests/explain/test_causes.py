@@ -74,11 +74,11 @@ def test_every_cause_in_one_log():
 
 
 def test_every_rule_is_well_formed():
-    for pattern in RULES.patterns:
+    for pattern in RULES.patterns.values():
         without_classes = re.sub(r"\\.|\[(\\.|[^\]\\])+\]", "", pattern.regex.pattern)
         assert not re.search(r"[*+]|\{\d+,\}", without_classes), pattern.source
 
-    captured = {name for pattern in RULES.patterns for name in pattern.regex.groupindex}
+    captured = {name for pattern in RULES.patterns.values() for name in pattern.regex.groupindex}
     fields = {*captured, *RULES.facts, "line", "lines", "lead", "before", "after", "step", "log"}
     for name, symptom in RULES.symptoms.items():
         assert symptom.verdicts, name

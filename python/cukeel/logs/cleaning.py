@@ -80,14 +80,11 @@ def unescape(text: str) -> str:
 
 
 def without_prefixes(text: str) -> str:
-    start = 0
     for _ in range(MOST_PREFIXES):
-        text = text[start:].lstrip()
-        prefix = PREFIX.match(text)
-        if not prefix:
-            return text
-        start = prefix.end()
-    return text[start:].lstrip()
+        if not (prefix := PREFIX.match(text.lstrip())):
+            break
+        text = prefix.string[prefix.end() :]
+    return text.lstrip()
 
 
 def bare_lines(lines: list[Line], width: int | None) -> Iterator[Line]:

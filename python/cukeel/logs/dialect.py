@@ -3,8 +3,6 @@
 docs/explain.md describes the dialect.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from functools import cached_property

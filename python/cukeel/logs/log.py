@@ -1,7 +1,5 @@
 """The cleaned log as one text to search."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator

@@ -5,13 +5,11 @@ from __future__ import annotations
 import codecs
 import gzip
 import io
-import os
 import zlib
 from collections.abc import Iterator
 from typing import IO
 
-from ..errors import Error
-from ..findings import Finding
+from ..findings import Finding, Refusal
 from .report import printable
 
 LIMIT_MIB = 256
@@ -36,15 +34,14 @@ OTHER_FORMATS = {
 }
 
 
-def unreadable(evidence: str, fix: str) -> Error:
-    return Error(str(Finding.of("error", "unreadable-file", printable(evidence), fix)))
+def unreadable(evidence: str, fix: str) -> Refusal:
+    return Refusal(Finding.of("error", "unreadable-file", printable(evidence), fix))
 
 
 def read_log(path: str) -> bytes:
     name = "Standard input" if path == "-" else path
     try:
         with open(0 if path == "-" else path, "rb") as file:
-            check_size(os.fstat(file.fileno()).st_size, name)
             data = read_within_limit(file, name)
         if data.startswith(b"\x1f\x8b"):
             with gzip.open(io.BytesIO(data)) as unpacked:
@@ -62,16 +59,10 @@ def read_within_limit(file: IO[bytes] | gzip.GzipFile, name: str) -> bytes:
     data = io.BytesIO()
     while block := file.read(BLOCK):
         data.write(block)
-        check_size(data.tell(), name)
+        if data.tell() > LIMIT:
+            fix = f"Pass the part with the failure: tail -c {LIMIT_MIB}M FILE | cukeel explain -"
+            raise unreadable(f"{name} is larger than the limit of {LIMIT_MIB} MiB.", fix)
     return data.getvalue()
-
-
-def check_size(size: int, name: str) -> None:
-    if size > LIMIT:
-        raise unreadable(
-            f"{name} is larger than the limit of {LIMIT_MIB} MiB.",
-            f"Pass the part with the failure: tail -c {LIMIT_MIB}M FILE | cukeel explain -",
-        )
 
 
 def utf8_blocks(data: bytes) -> Iterator[bytes]:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import re
 from configparser import ConfigParser, SectionProxy
 from enum import IntEnum
 from pathlib import Path
-from typing import NamedTuple
 
-from .. import files
+from .. import findings
 from .dialect import Pattern
 
 RULES = Path(__file__).with_name("rules")
@@ -25,37 +23,44 @@ class Certainty(IntEnum):
     CERTAIN = 4
 
 
-class Condition(NamedTuple):
-    field: str
-    relation: str
-    operand: Pattern | str  # The template of a version, for comparisons.
+class Condition:
+    def __init__(self, row: str, rules: Rulebook) -> None:
+        self.field, self.relation, operand = row.split(" ", 2)
+        is_pattern = self.relation in ("has", "lacks", "is")
+        # That of a comparison is the template of a version.
+        self.operand = rules.pattern(operand) if is_pattern else operand
 
 
-class Verdict(NamedTuple):
+class Verdict:
     """One reading of a symptom. Each text is a list of templates; the first fit is used."""
 
-    conditions: list[Condition]
-    id: str  # Empty where the symptom is harmless.
-    alternative: str
-    certainty: Certainty
-    detail: list[str]
-    fix: list[str]
-    command: list[str]
-    shows: list[str]
+    def __init__(self, section: SectionProxy, rules: Rulebook) -> None:
+        self.conditions = [Condition(row, rules) for row in rows(section, "when")]
+        self.id = section["id"]  # Empty where the symptom is harmless.
+        self.alternative = section.get("or", "")
+        self.certainty = Certainty[section.get("certainty", "certain").upper()]
+        self.detail = rows(section, "detail")
+        self.fix = rows(section, "fix")
+        self.command = rows(section, "command")
+        self.shows = section.get("shows", "").split()
 
 
-class Symptom(NamedTuple):
-    wordings: list[Pattern]
-    warnings: str  # What a match inside a warning is: "are ignored", "count" or "are errors".
-    verdicts: list[Verdict]
+class Symptom:
+    def __init__(self, section: SectionProxy, rules: Rulebook) -> None:
+        self.wordings = list(map(rules.pattern, rows(section, "says")))
+        # What matches inside a warning do: they "are ignored", "count" or "are errors".
+        self.warnings = section.get("warnings", "are ignored")
+        self.verdicts: list[Verdict] = []
 
 
-class Fact(NamedTuple):
+class Fact:
     """Something to read off the log, or off the field `source` through a table."""
 
-    wordings: list[Pattern]
-    source: str
-    table: list[tuple[Pattern, str]]
+    def __init__(self, section: SectionProxy, rules: Rulebook) -> None:
+        self.wordings = list(map(rules.pattern, rows(section, "says")))
+        self.source = section.get("from", "")
+        table = [row.split(" => ") for row in rows(section, "table")]
+        self.table = [(rules.pattern(key), value) for key, value in table]
 
 
 def read_ini(path: Path) -> ConfigParser:
@@ -71,9 +76,8 @@ def rows(section: SectionProxy, key: str) -> list[str]:
 
 class Rulebook:
     def __init__(self) -> None:
-        catalogue = json.loads((files.root() / "modules/findings/catalogue.json").read_bytes())
-        self.catalogue: dict[str, dict[str, str]] = catalogue["findings"]
-        self._patterns: dict[str, Pattern] = {}
+        self.catalogue = findings.catalogue()
+        self.patterns: dict[str, Pattern] = {}
         terms = read_ini(RULES / "terms.ini")["terms"]
         self.terms = {name: "|".join(rows(terms, name)) for name in terms}
 
@@ -84,53 +88,23 @@ class Rulebook:
         self.facts: dict[str, list[Fact]] = {}
         facts = read_ini(RULES / "facts.ini")
         for name in facts.sections():
-            self.facts.setdefault(name.split(" / ")[0], []).append(self._fact(facts[name]))
+            self.facts.setdefault(name.split(" / ")[0], []).append(Fact(facts[name], self))
 
         self.symptoms: dict[str, Symptom] = {}
         for path in sorted((RULES / "symptoms").glob("*.ini")):
             parser = read_ini(path)
             for name in parser.sections():
-                self._add(name.split(" / ")[0], parser[name])
+                symptom, section = name.split(" / ")[0], parser[name]
+                if "says" in section:
+                    self.symptoms[symptom] = Symptom(section, self)
+                if "id" in section:
+                    self.symptoms[symptom].verdicts.append(Verdict(section, self))
 
     def pattern(self, source: str) -> Pattern:
-        return self._patterns.setdefault(source, Pattern(source, self.terms))
-
-    @property
-    def patterns(self) -> list[Pattern]:
-        return list(self._patterns.values())
+        return self.patterns.setdefault(source, Pattern(source, self.terms))
 
     @property
     def vocabulary(self) -> frozenset[bytes]:
         """Every word that the rules look for."""
-        sources = " ".join([*self._patterns, *self.terms.values(), *self.catalogue]).lower()
+        sources = " ".join([*self.patterns, *self.terms.values(), *self.catalogue]).lower()
         return frozenset(re.findall(rb"[a-z]{2,}", re.sub(r"\\.", " ", sources).encode()))
-
-    def _fact(self, section: SectionProxy) -> Fact:
-        table = [row.split(" => ") for row in rows(section, "table")]
-        return Fact(
-            wordings=list(map(self.pattern, rows(section, "says"))),
-            source=section.get("from", ""),
-            table=[(self.pattern(key), value) for key, value in table],
-        )
-
-    def _condition(self, row: str) -> Condition:
-        field, relation, operand = row.split(" ", 2)
-        is_pattern = relation in ("has", "lacks", "is")
-        return Condition(field, relation, self.pattern(operand) if is_pattern else operand)
-
-    def _add(self, symptom: str, section: SectionProxy) -> None:
-        if "says" in section:
-            wordings = list(map(self.pattern, rows(section, "says")))
-            self.symptoms[symptom] = Symptom(wordings, section.get("warnings", "are ignored"), [])
-        if "id" in section:
-            verdict = Verdict(
-                conditions=list(map(self._condition, rows(section, "when"))),
-                id=section["id"],
-                alternative=section.get("or", ""),
-                certainty=Certainty[section.get("certainty", "certain").upper()],
-                detail=rows(section, "detail"),
-                fix=rows(section, "fix"),
-                command=rows(section, "command"),
-                shows=section.get("shows", "").split(),
-            )
-            self.symptoms[symptom].verdicts.append(verdict)

@@ -6,7 +6,7 @@ import operator
 import re
 from bisect import bisect_right
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 
 from .dialect import Pattern
 from .log import Log
@@ -32,8 +32,8 @@ class Survey:
     def __init__(self, log: Log, rules: Rulebook) -> None:
         self.log = log
         self.rules = rules
-        self._mentions: dict[Pattern, list[tuple[int, str]]] = {}
-        self._searches: dict[tuple[Pattern, int, int], re.Match[str] | None] = {}
+        self.search = cache(lambda pattern, start, end: pattern.regex.search(log.text, start, end))
+        self._mentions = cache(self._find_mentions)
 
     @cached_property
     def step_starts(self) -> list[int]:
@@ -48,22 +48,14 @@ class Survey:
         reports = self.rules.pattern("{success}").regex.finditer(self.log.text)
         return max((report.start() for report in reports), default=0)
 
-    def search(self, pattern: Pattern, start: int, end: int) -> re.Match[str] | None:
-        key = (pattern, start, end)
-        if key not in self._searches:
-            self._searches[key] = pattern.regex.search(self.log.text, start, end)
-        return self._searches[key]
+    def _find_mentions(self, wording: Pattern) -> list[tuple[int, str]]:
+        matches = self.log.matches(wording)
+        return [(match.start(), self.log.shown[slice(*match.span("it"))]) for match in matches]
 
     def nearest(self, fact: Fact, offset: int) -> str | None:
         """The fact's last mention up to `offset`, or else its first."""
         earlier, later = [], []
-        for wording in fact.wordings:
-            if wording not in self._mentions:
-                self._mentions[wording] = [
-                    (match.start(), self.log.shown[slice(*match.span("it"))])
-                    for match in self.log.matches(wording)
-                ]
-            mentions = self._mentions[wording]
+        for mentions in map(self._mentions, fact.wordings):
             split = bisect_right(mentions, (offset, ""))
             earlier += mentions[max(split - 1, 0) : split]
             later += mentions[split : split + 1]
@@ -141,7 +133,7 @@ class Scene:
         return bool(match)
 
     def meets(self, condition: Condition) -> bool:
-        field, relation, operand = condition
+        field, relation, operand = condition.field, condition.relation, condition.operand
         if isinstance(operand, str):
             value, bound = self.value(field), self.fill([operand])
             if value is None or bound is None:
