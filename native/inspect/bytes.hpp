@@ -1,6 +1,7 @@
 // Bytes from a file that may be damaged. Every read is checked against their end.
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <cstring>
 #include <stdexcept>
@@ -29,10 +30,7 @@ inline bool contains(std::string_view text, std::string_view piece) {
 /// The number that `text` starts with, or 0. Only as many digits count as cannot overflow.
 inline std::uint64_t leading_number(std::string_view text) {
   std::uint64_t number = 0;
-  for (const char digit : text.substr(0, 18)) {
-    if (digit < '0' || digit > '9') break;
-    number = number * 10 + (digit - '0');
-  }
+  std::from_chars(text.data(), text.data() + text.substr(0, 18).size(), number);
   return number;
 }
 

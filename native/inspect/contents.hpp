@@ -31,7 +31,7 @@ inline Contents read_elf(const Elf& elf) {
 
 inline Contents read_single(std::string_view content) {
   if (Elf::has_magic(content)) return read_elf(Elf(content));
-  if (is_fatbin(content)) return {"fatbin", {}, read_fatbin_file(content), {}};
+  if (is_fatbin(content)) return {"fatbin", {}, read_fatbins(content, kFatbinMagic), {}};
   if (is_ptx(content)) return {"PTX", {}, {read_ptx(content)}, {}};
   if (starts_with(content, "\x7fTileIR")) {
     return {"Tile IR", {}, {Part::not_understood("Tile IR")}, {}};

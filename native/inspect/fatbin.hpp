@@ -189,13 +189,15 @@ class FatbinReader {
   bool has_small_cubin_ = false;
 };
 
-/// Reads the fatbins in `bytes` that begin with `start`, whatever lies between them. Those at the
+/// Reads the fatbins in `content` that begin with `start`, whatever lies between them. Those at the
 /// `linked` offsets are the results of device links.
-inline std::vector<Part> read_fatbins(Bytes bytes, std::string_view start, Part::Stage stage,
+inline std::vector<Part> read_fatbins(std::string_view content, std::string_view start,
+                                      Part::Stage stage = Part::Stage::kWhole,
                                       const std::vector<std::uint64_t>& linked = {}) {
+  const Bytes bytes(content, "a fatbin");
   std::vector<Part> parts;
   std::uint64_t offset = 0;
-  while ((offset = bytes.view().find(start, offset)) != std::string_view::npos) {
+  while ((offset = content.find(start, offset)) != std::string_view::npos) {
     const bool is_linked = std::count(linked.begin(), linked.end(), offset) != 0;
     const Bytes known = bytes.slice(offset, sizeof(FatbinHeader), "a fatbin");
     const auto header = known.read<FatbinHeader>(0);
@@ -240,24 +242,20 @@ inline std::vector<std::uint64_t> device_link_offsets(const Elf& elf, const Sect
 
 inline bool is_fatbin(std::string_view content) { return starts_with(content, kFatbinMagic); }
 
-inline std::vector<Part> read_fatbin_file(std::string_view content) {
-  return read_fatbins(Bytes(content, "a fatbin"), kFatbinMagic, Part::Stage::kWhole);
-}
-
 inline std::vector<Part> read_host_file(const Elf& elf) {
   // The most thorough stripping leaves no sections. The magic number alone is in the runtime's
   // code.
   if (elf.sections().empty()) {
-    return read_fatbins(Bytes(elf.content(), "a fatbin"), kFatbinStart, Part::Stage::kWhole);
+    return read_fatbins(elf.content(), kFatbinStart);
   }
   std::vector<Part> parts;
   for (const Section& section : elf.sections()) {
     std::vector<Part> found;
     if (section.name == ".nv_fatbin") {
-      found = read_fatbins(section.content, kFatbinMagic, Part::Stage::kWhole,
+      found = read_fatbins(section.content.view(), kFatbinMagic, Part::Stage::kWhole,
                            device_link_offsets(elf, section));
     } else if (section.name == "__nv_relfatbin") {
-      found = read_fatbins(section.content, kFatbinMagic, Part::Stage::kRelocatable);
+      found = read_fatbins(section.content.view(), kFatbinMagic, Part::Stage::kRelocatable);
     } else if (section.name == ".llvm.offloading") {
       found = {Part::not_understood("code that awaits Clang's offload link")};
     } else if (starts_with(section.name, ".gnu.lto_") &&

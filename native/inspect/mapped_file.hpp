@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <memory>
 
 #include "bytes.hpp"
 
@@ -27,22 +28,17 @@ class MappedFile {
     const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) throw failure(errno);
     size_ = status.st_size;
-    address_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    void* address = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);
     const int error = errno;
     close(descriptor);
-    if (address_ == MAP_FAILED) throw failure(error);
+    if (address == MAP_FAILED) throw failure(error);
+    mapping_.reset(address, [size = size_](void* mapped) { munmap(mapped, size); });
   }
 
-  MappedFile(const MappedFile&) = delete;
-  MappedFile& operator=(const MappedFile&) = delete;
-  ~MappedFile() {
-    if (size_ != 0) munmap(address_, size_);
-  }
-
-  std::string_view content() const { return {static_cast<const char*>(address_), size_}; }
+  std::string_view content() const { return {static_cast<const char*>(mapping_.get()), size_}; }
 
  private:
-  void* address_ = nullptr;
+  std::shared_ptr<void> mapping_;
   std::size_t size_ = 0;
 };
 

@@ -11,7 +11,7 @@ namespace cukeel::detail {
 
 // A member with the name and the type of a function of cuda.h.
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares that name.
-#define CUKEEL_FROM_DRIVER(api) decltype(&::api) api = reinterpret_cast<decltype(&::api)>(need(#api))
+#define CUKEEL_BIND(api) decltype(&::api) api = reinterpret_cast<decltype(&::api)>(need(#api))
 
 class Driver {
   void* need(const char* name);
@@ -21,24 +21,24 @@ class Driver {
   const char* missing_ = nullptr;
 
  public:
-  CUKEEL_FROM_DRIVER(cuGetErrorName);
-  CUKEEL_FROM_DRIVER(cuGetErrorString);
-  CUKEEL_FROM_DRIVER(cuInit);
-  CUKEEL_FROM_DRIVER(cuDriverGetVersion);
-  CUKEEL_FROM_DRIVER(cuDeviceGet);
-  CUKEEL_FROM_DRIVER(cuDeviceGetAttribute);
-  CUKEEL_FROM_DRIVER(cuDevicePrimaryCtxRetain);
-  CUKEEL_FROM_DRIVER(cuDevicePrimaryCtxRelease_v2);
-  CUKEEL_FROM_DRIVER(cuCtxGetCurrent);
-  CUKEEL_FROM_DRIVER(cuCtxGetDevice);
-  CUKEEL_FROM_DRIVER(cuCtxPushCurrent_v2);
-  CUKEEL_FROM_DRIVER(cuCtxPopCurrent_v2);
-  CUKEEL_FROM_DRIVER(cuModuleLoadDataEx);
-  CUKEEL_FROM_DRIVER(cuModuleUnload);
-  CUKEEL_FROM_DRIVER(cuModuleGetFunction);
-  CUKEEL_FROM_DRIVER(cuFuncGetAttribute);
-  CUKEEL_FROM_DRIVER(cuFuncSetAttribute);
-  CUKEEL_FROM_DRIVER(cuLaunchKernel);
+  CUKEEL_BIND(cuGetErrorName);
+  CUKEEL_BIND(cuGetErrorString);
+  CUKEEL_BIND(cuInit);
+  CUKEEL_BIND(cuDriverGetVersion);
+  CUKEEL_BIND(cuDeviceGet);
+  CUKEEL_BIND(cuDeviceGetAttribute);
+  CUKEEL_BIND(cuDevicePrimaryCtxRetain);
+  CUKEEL_BIND(cuDevicePrimaryCtxRelease_v2);
+  CUKEEL_BIND(cuCtxGetCurrent);
+  CUKEEL_BIND(cuCtxGetDevice);
+  CUKEEL_BIND(cuCtxPushCurrent_v2);
+  CUKEEL_BIND(cuCtxPopCurrent_v2);
+  CUKEEL_BIND(cuModuleLoadDataEx);
+  CUKEEL_BIND(cuModuleUnload);
+  CUKEEL_BIND(cuModuleGetFunction);
+  CUKEEL_BIND(cuFuncGetAttribute);
+  CUKEEL_BIND(cuFuncSetAttribute);
+  CUKEEL_BIND(cuLaunchKernel);
   /// Null before CUDA 12.4.
   CUresult (*cuFuncGetParamInfo)(CUfunction, std::size_t index, std::size_t* offset,
                                  std::size_t* size) = nullptr;
