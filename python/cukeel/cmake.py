@@ -6,7 +6,7 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +22,7 @@ def ask(
     Whatever CMake prints, such as an installation's progress, goes to standard error.
     """
     variables = {"_CUKEEL_PYTHON": sys.executable, **(environment or os.environ)}
-    if has_dead_temporary_folder(variables):
-        del variables["TMPDIR"]
+    drop_dead_temporary_folder(variables)
     program = build_tools.cmake()
     with tempfile.TemporaryDirectory(prefix="cukeel-") as work:
         text = json.dumps({"question": question, **request}, ensure_ascii=False)
@@ -39,7 +38,8 @@ def ask(
     return answer
 
 
-def has_dead_temporary_folder(variables: Mapping[str, str]) -> bool:
+def drop_dead_temporary_folder(variables: MutableMapping[str, str]) -> None:
     """nvcc stops if it cannot write to TMPDIR, as when a batch job's folder is gone."""
     folder = variables.get("TMPDIR")
-    return bool(folder and not (os.path.isdir(folder) and os.access(folder, os.W_OK | os.X_OK)))
+    if folder and not (os.path.isdir(folder) and os.access(folder, os.W_OK | os.X_OK)):
+        del variables["TMPDIR"]

@@ -1,7 +1,5 @@
 """The command's output. A write that fails is an error, and a path keeps its bytes."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os
@@ -21,7 +19,7 @@ def show(text: str) -> None:
 
 def show_json(document: object) -> None:
     """A byte that is not UTF-8 is written as the escape that os.fsencode turns back into it."""
-    show(json.dumps(document, indent=2) + "\n")
+    show(json.dumps(document, indent=2, default=vars) + "\n")
 
 
 def tell(text: str) -> None:

@@ -43,6 +43,25 @@ def cache() -> Path | None:
     return None if re.search(r"[][;\"$`\\\r\n]", without_pairs) else folder
 
 
+def folder_in_cache(name: str) -> Path | None:
+    """A folder of the cache in which files can be made."""
+    with contextlib.suppress(OSError):
+        if (top := cache()) and os.access(make_folders(top, name), os.W_OK):
+            return top / name
+    return None
+
+
+def make_folders(folder: Path, name: str) -> Path:
+    """Makes the folders of `name`, in the place of any file that has taken theirs."""
+    for part in Path(name).parts:
+        folder /= part
+        if not folder.is_dir():
+            with contextlib.suppress(OSError):
+                folder.unlink()
+            folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
 def write(path: Path, content: bytes, executable: bool = False) -> None:
     """Replaces a file whole or not at all. A link is written through, and permissions stay."""
     path = Path(os.path.realpath(path))

@@ -5,8 +5,6 @@ appear one by one, while a journal beside them says what they will be. Even afte
 journal tells what the interrupted run wrote from what the user has added or changed since.
 """
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os
@@ -15,7 +13,7 @@ from pathlib import Path
 
 from . import system
 from .errors import Error
-from .findings import Finding
+from .findings import Finding, Refusal
 
 JOURNAL, DRAFT = ".cukeel-new", ".cukeel-new-file"
 
@@ -44,8 +42,8 @@ def fill(folder: Path, texts: Mapping[str, str]) -> None:
                 path.rmdir()
 
 
-def _in_use(fact: str) -> Error:
-    return Error(str(Finding.of("error", "folder-in-use", f"{fact}, and is left alone.")))
+def _in_use(fact: str) -> Refusal:
+    return Refusal(Finding.of("error", "folder-in-use", f"{fact}, and is left alone."))
 
 
 def _write(folder: Path, texts: Mapping[str, str]) -> None:

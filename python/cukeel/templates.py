@@ -4,34 +4,25 @@ A template is a folder of templates/ with a template.json, which gives its summa
 folders of templates/parts/ that it shares with others. Files of one name are joined in that order.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 from . import files
 from .errors import Error
-from .findings import Finding
+from .findings import Finding, Refusal
 
 MANIFEST, RESERVED_NAMES = "template.json", "reserved-names.txt"
 
 
-@dataclass(frozen=True)
 class Template:
-    name: str
-    summary: str
-    format: int
-    folders: list[Path]
-
-    @classmethod
-    def read(cls, folder: Path) -> Template:
+    def __init__(self, folder: Path) -> None:
+        self.name = folder.name
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
-            parts = [folder.with_name("parts") / part for part in manifest["parts"]]
-            return cls(folder.name, manifest["summary"], manifest["format"], [folder, *parts])
+            self.summary, self.format = manifest["summary"], manifest["format"]
+            self.folders = [folder, *(folder.with_name("parts") / it for it in manifest["parts"])]
         except (ValueError, KeyError, TypeError) as error:
             raise Error(f"{folder / MANIFEST} is no template's manifest: {error!r}") from None
 
@@ -44,7 +35,7 @@ class Template:
                 "digit, of at most 100 characters."
             )
             fix = "Name another folder, or give the project a name of its own with --name."
-            raise Error(str(Finding.of("error", "invalid-setting", evidence, fix)))
+            raise Refusal(Finding.of("error", "invalid-setting", evidence, fix))
         lists = (path.read_text("utf-8") for f in self.folders for path in f.glob(RESERVED_NAMES))
         reserved = re.sub("#.*", "", "\n".join(lists)).split()
         return f"my_{name}" if name[0].isdigit() or name in reserved else name
@@ -72,4 +63,4 @@ class Template:
 
 def available() -> dict[str, Template]:
     manifests = sorted(files.root().glob(f"templates/*/{MANIFEST}"))
-    return {path.parent.name: Template.read(path.parent) for path in manifests}
+    return {path.parent.name: Template(path.parent) for path in manifests}

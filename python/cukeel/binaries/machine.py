@@ -1,7 +1,5 @@
 """What the resolver knows: this machine's driver and GPUs, and which GPU runs which code."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from .. import cmake

@@ -1,7 +1,5 @@
 """What is known about NVIDIA's libraries."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Parts in groups and in words. A large library has thousands, of a few kinds."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 

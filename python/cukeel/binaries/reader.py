@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import subprocess
 from collections import defaultdict
@@ -38,15 +39,14 @@ class Part(NamedTuple):
         return tuple(entry for entry in self.entries if entry.form != "unknown")
 
 
-class Linkage(NamedTuple):
+class Linkage:
     """What a file tells the loader."""
 
-    machine: int
-    skips_default_folders: bool
-    soname: str
-    rpath: str
-    runpath: str | None
-    needed: list[str]
+    def __init__(self, values: list[str]) -> None:
+        machine, skips, self.soname, self.rpath, has_runpath, runpath, *self.needed = values
+        self.machine = int(machine)
+        self.skips_default_folders = bool(skips)
+        self.runpath = runpath if has_runpath else None
 
 
 class Binary(NamedTuple):
@@ -59,7 +59,7 @@ class Binary(NamedTuple):
 class Reader:
     def __init__(self, program: Path) -> None:
         self._program = program
-        self._linkages: dict[str, Linkage | None] = {}
+        self.linkage = functools.cache(self._linkage)
 
     def binary(self, path: str, member: str = "") -> Binary | None:
         """None for a file of a foreign kind. `member` is its name in a wheel."""
@@ -68,15 +68,13 @@ class Reader:
             return None
         held = {form: lines[form][0] for form in FORMS}
         parts = [_part(member, *values) for values in lines["part"]]
-        linkage = _linkage(*lines["linkage"][0]) if lines["linkage"] else None
+        linkage = Linkage(lines["linkage"][0]) if lines["linkage"] else None
         return Binary(lines["kind"][0][0], held, parts, linkage)
 
-    def linkage(self, path: str) -> Linkage | None:
+    def _linkage(self, path: str) -> Linkage | None:
         """None for a 32-bit file."""
-        if path not in self._linkages:
-            lines = self._ask("linkage", path)
-            self._linkages[path] = _linkage(*lines["linkage"][0]) if lines else None
-        return self._linkages[path]
+        lines = self._ask("linkage", path)
+        return Linkage(lines["linkage"][0]) if lines else None
 
     def _ask(self, question: str, path: str) -> dict[str, list[list[str]]]:
         pipe = subprocess.PIPE
@@ -98,11 +96,3 @@ def _part(
     held = tuple(Entry(*entry.split(":")) for entry in entries)
     part = Part(held, member if was_linked else None, int(major), int(release), int(ptx))
     return part, f"{member}({inner})" if member and inner else member or inner
-
-
-def _linkage(
-    machine: str, skips: str, soname: str, rpath: str, has_runpath: str, runpath: str, *needed: str
-) -> Linkage:
-    return Linkage(
-        int(machine), bool(skips), soname, rpath, runpath if has_runpath else None, list(needed)
-    )

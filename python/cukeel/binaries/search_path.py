@@ -1,11 +1,10 @@
 """The folders that glibc's loader searches, and its cache."""
 
-from __future__ import annotations
-
 import os
 import re
 import struct
 from pathlib import Path
+from string import Template
 
 CACHE = Path("/etc/ld.so.cache")
 _PLATFORMS = {21: "powerpc64le", 183: "aarch64"}  # by ELF's number; any other is taken for x86_64
@@ -13,16 +12,13 @@ _PLATFORMS = {21: "powerpc64le", 183: "aarch64"}  # by ELF's number; any other i
 
 def folders(entries: str, separators: str, origin: str, machine: int) -> list[str]:
     """An empty entry stands for the working folder, but an empty list has no entries."""
-    split = re.split(f"[{separators}]", entries) if entries else []
-    return [expand(entry, origin, machine).rstrip("/") if entry else "." for entry in split]
-
-
-def expand(entry: str, origin: str, machine: int) -> str:
-    if "$" not in entry:
-        return entry
+    if not entries:
+        return []
     values = {"ORIGIN": origin, "LIB": _lib(machine), "PLATFORM": _PLATFORMS.get(machine, "x86_64")}
-    token = r"\$(?:\{(\w+)\}|(\w+))"
-    return re.sub(token, lambda it: values.get(it[1] or it[2], it[0]), entry, flags=re.ASCII)
+    return [
+        Template(entry or ".").safe_substitute(values).rstrip("/")
+        for entry in re.split(f"[{separators}]", entries)
+    ]
 
 
 def default_folders(machine: int) -> list[str]:

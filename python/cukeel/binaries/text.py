@@ -1,7 +1,5 @@
 """An inspection as the command shows it to people."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from .gpus import Coverage

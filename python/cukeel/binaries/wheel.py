@@ -1,7 +1,5 @@
 """The binaries in a wheel or another zip file. One at a time lies unpacked, in a temporary file."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import struct
@@ -62,11 +60,10 @@ def _check_directory(members: list[ZipInfo], size: int) -> None:
 
 def _read_member(reader: Reader, wheel: ZipFile, member: ZipInfo, contents: Contents) -> None:
     name = member.filename
-    with tempfile.TemporaryDirectory(prefix="cukeel-") as folder:
-        path = os.path.join(folder, "member")
-        _unpack(wheel, member, path)
+    with tempfile.NamedTemporaryFile(prefix="cukeel-") as copy:
+        _unpack(wheel, member, copy.name)
         try:
-            if binary := reader.binary(path, name):
+            if binary := reader.binary(copy.name, name):
                 contents.binaries[name] = binary
                 contents.checksums[name] = member.CRC
         except Unreadable as problem:

@@ -2,10 +2,7 @@
 spmm kernels are checked and timed on the GPU, or else on the CPU. What the machine lacks for that,
 it first fetches as cukeel install does."""
 
-from __future__ import annotations
-
 import argparse
-import contextlib
 import os
 import shutil
 import subprocess
@@ -30,8 +27,7 @@ def main(options: argparse.Namespace) -> int:
     build_tools.cmake(may_fetch=may_install)
     if may_install and not (build_tools.find("ninja") or shutil.which("make")):
         build_tools.fetch()
-    if cmake.has_dead_temporary_folder(os.environ):
-        del os.environ["TMPDIR"]
+    cmake.drop_dead_temporary_folder(os.environ)
     request, ninja = toolchain_request(options), build_tools.find("ninja")
     resolution = resolver.resolve("demo", request, may_install=may_install, ninja=ninja)
     console.show(f"{resolution.require_working().summary}\n")
@@ -41,23 +37,14 @@ def main(options: argparse.Namespace) -> int:
         folder.mkdir(parents=True, exist_ok=True)
         with system.locked(folder):
             build_and_run(folder, resolution)
-    elif cached := folder_in_cache(resolution.answer["key"]):
-        with system.locked(cached.parent):
-            build_and_run_in_cache(cached, resolution)
+    elif builds := files.folder_in_cache("demo"):
+        with system.locked(builds):
+            # A build folder keeps its choice, so each toolchain gets its own.
+            build_and_run_in_cache(builds / resolution.answer["key"][:12], resolution)
     else:
         with tempfile.TemporaryDirectory(prefix="cukeel-") as temporary:
             build_and_run(Path(temporary), resolution)
     return 0
-
-
-def folder_in_cache(key: str) -> Path | None:
-    """A build folder keeps its choice, so each toolchain gets its own."""
-    if cache := files.cache():
-        with contextlib.suppress(OSError):
-            (cache / "demo").mkdir(parents=True, exist_ok=True)
-            if os.access(cache / "demo", os.W_OK):
-                return cache / "demo" / key[:12]
-    return None
 
 
 def build_and_run_in_cache(folder: Path, resolution: resolver.Resolution) -> None:

@@ -2,7 +2,6 @@
 problem in the order to fix it. The exit status is 0 if the toolchain works, and 1 if not."""
 
 import argparse
-from dataclasses import asdict
 
 from .. import console, resolver
 from ..options import add_toolchain_options, toolchain_request
@@ -16,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(options: argparse.Namespace) -> int:
     resolution = resolver.resolve("doctor", toolchain_request(options))
     if options.json:
-        console.show_json(asdict(resolution.report))
+        console.show_json(resolution.report)
     else:
         console.show(resolution.answer["text"])
     return 0 if resolution.report.ok else 1

@@ -13,7 +13,6 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 
 from .. import console, environment
 from ..errors import Error
@@ -32,7 +31,7 @@ def main(options: argparse.Namespace) -> int:
     prepared = environment.prepare(toolchain_request(options))
     report, changes = prepared.resolution.report, prepared.variables.changes()
     if options.json:
-        console.show_json({**asdict(report), "environment": changes if report.ok else None})
+        console.show_json({**vars(report), "environment": changes if report.ok else None})
         return 0 if report.ok else 1
 
     prepared.require_working()

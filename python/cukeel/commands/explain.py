@@ -5,7 +5,6 @@ not examined. The exit status is 0 whenever the log could be read. The limit is 
 Example: pip install -v . 2>&1 | cukeel explain -"""
 
 import argparse
-from dataclasses import asdict
 
 from .. import console
 from ..logs import explain
@@ -20,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(options: argparse.Namespace) -> int:
     explanation = explain(read_log(options.log))
     if options.json:
-        console.show_json(asdict(explanation))
+        console.show_json(explanation)
     else:
         console.show(str(explanation))
     return 0

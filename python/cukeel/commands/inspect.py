@@ -3,7 +3,6 @@ fatbin or PTX file, the GPUs that it runs on, and the CUDA libraries that the lo
 in this shell. The file is never run. The exit status is 0 if it could be read, and 1 if not."""
 
 import argparse
-from dataclasses import asdict
 
 from .. import binaries, console
 from ..binaries import text
@@ -19,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(options: argparse.Namespace) -> int:
     inspection, coverage = binaries.examine(options.file)
     if options.json:
-        console.show_json(asdict(inspection))
+        console.show_json(inspection)
     elif inspection.ok:
         console.show(text.describe(inspection, coverage))
     if not inspection.ok:

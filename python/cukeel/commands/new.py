@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .. import console, new_folder, templates
 from ..errors import Error
-from ..findings import Finding
+from ..findings import Finding, Refusal
 from ..options import suggestion, value
 
 # CMake's lists, the outputs of its rules, makefiles or nvcc's shell commands would change these.
@@ -54,5 +54,5 @@ def buildable_folder(text: str) -> Path:
         if found := UNUSABLE.search(path) or re.search("[][]", BRACKETS.sub("", path)):
             evidence = f"The project would not build in '{path}', because it holds {found[0]!r}."
             fix = "Name a folder without that character."
-            raise Error(str(Finding.of("error", "unusable-path", evidence, fix)))
+            raise Refusal(Finding.of("error", "unusable-path", evidence, fix))
     return real

@@ -50,8 +50,7 @@ class Prepared(NamedTuple):
 
 def prepare(request: Request) -> Prepared:
     variables = Variables(os.environ)
-    if cmake.has_dead_temporary_folder(variables):
-        variables.unset("TMPDIR")
+    cmake.drop_dead_temporary_folder(variables)
     outer = nesting.OuterRun(variables, request)
     resolution = resolver.resolve("environment", request, variables)
     if outer.gives_way_to(resolution.answer["torch_cuda"]):

@@ -1,7 +1,5 @@
 """The chosen host compiler, for builds that read a variable and for those that just say g++."""
 
-from __future__ import annotations
-
 import os
 import shutil
 

@@ -18,14 +18,6 @@ def short_hash(text: str) -> str:
     return hashlib.sha1(os.fsencode(text)).hexdigest()[:8]
 
 
-def writable(name: str) -> Path | None:
-    """A folder of the cache in which files can be made."""
-    with contextlib.suppress(OSError):
-        if (cache := files.cache()) and os.access(_make(cache, name), os.W_OK):
-            return cache / name
-    return None
-
-
 def of_scripts(programs: Mapping[str, str]) -> str:
     """A folder with a script for each name, which runs the program.
 
@@ -46,7 +38,7 @@ def _provide(name: str, entries: Mapping[str, Path | bytes]) -> str:
     """An entry is the target of a link, or the content of a script."""
     cache = files.cache()
     if cache and os.pathsep not in str(cache):
-        with contextlib.suppress(OSError), system.locked(_make(cache, name)):
+        with contextlib.suppress(OSError), system.locked(files.make_folders(cache, name)):
             for entry, wanted in entries.items():
                 _mend(cache / name / entry, wanted)
             return str(cache / name)
@@ -70,14 +62,3 @@ def _mend(path: Path, wanted: Path | bytes) -> None:
         path.symlink_to(wanted)
     else:
         files.write(path, wanted, executable=True)
-
-
-def _make(folder: Path, name: str) -> Path:
-    """Makes the folders of `name`, in the place of any file that has taken theirs."""
-    for part in Path(name).parts:
-        folder /= part
-        if not folder.is_dir():
-            with contextlib.suppress(OSError):
-                folder.unlink()
-            folder.mkdir(parents=True, exist_ok=True)
-    return folder

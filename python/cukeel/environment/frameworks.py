@@ -1,13 +1,10 @@
 """What torch, CuPy and Jittor read when they compile at run time."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from pathlib import Path
 
-from .. import helper
-from . import folders
+from .. import files, helper
 from .facts import Facts
 from .variables import Variables
 
@@ -70,7 +67,7 @@ def lend_torch_headers(variables: Variables, facts: Facts) -> None:
 def key_jit_caches(variables: Variables, facts: Facts) -> None:
     """None of the three notices by itself that a cached build came from another toolchain."""
     torch = cupy = ""
-    if folder := folders.writable("jit-v1"):
+    if folder := files.folder_in_cache("jit-v1"):
         torch, cupy = f"{folder}/torch", f"{folder}/cupy"
     elif (home := variables["HOME"]).startswith("/"):  # cukeel's cache is shared and read-only.
         torch, cupy = f"{home}/.cache/torch_extensions", f"{home}/.cupy/kernel_cache"

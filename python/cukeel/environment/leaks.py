@@ -1,7 +1,5 @@
 """Takes other toolkits out of the environment. The user's unrelated entries stay."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re

@@ -1,7 +1,5 @@
 """The text encoding and the number of jobs."""
 
-from __future__ import annotations
-
 import re
 
 from .. import system

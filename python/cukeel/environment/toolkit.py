@@ -1,7 +1,5 @@
 """The chosen toolkit, under every name by which a build may look for one."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 
