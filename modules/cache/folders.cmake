@@ -35,6 +35,16 @@ function(_cukeel_try_make_directory folder)
   execute_process(COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}" ERROR_QUIET)
 endfunction()
 
+# Within the cache, a folder or a link that has taken a file's place gives way too.
+function(_cukeel_make_way_for_file path)
+  if(IS_DIRECTORY "${path}" OR IS_SYMLINK "${path}")
+    execute_process(
+      COMMAND "${CMAKE_COMMAND}" -E rm -rf -- "${path}"
+      ERROR_QUIET
+    )
+  endif()
+endfunction()
+
 # Leaves a file's time alone unless its content changes, and never leaves it half written.
 function(_cukeel_write_if_changed path content)
   set(current "")

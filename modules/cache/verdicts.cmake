@@ -62,6 +62,7 @@ function(_cukeel_store_verdict fingerprint verdict)
 
   foreach(folder IN LISTS folders)
     _cukeel_try_make_directory("${folder}")
+    _cukeel_make_way_for_file("${folder}/${fingerprint}")
     string(SHA1 writer "${own_folder}")
     set(draft "${folder}/${fingerprint}.${writer}")
     file(COPY_FILE "${own_folder}/${fingerprint}" "${draft}" RESULT failure)

@@ -73,6 +73,13 @@ function(_cukeel_exceeded_limit out out_line output)
   endforeach()
 endfunction()
 
+function(_cukeel_temporary_folder_is_full out)
+  set(write [[file=$(mktemp) && trap 'rm "$file"' EXIT && head -c 1 /dev/zero >"$file"]])
+  _cukeel_run(trial COMMAND sh -c "${write}")
+  string(COMPARE EQUAL "${trial.limit}" disk-full ${out})
+  return(PROPAGATE ${out})
+endfunction()
+
 function(_cukeel_time_limit out is_slow)
   set(seconds 15)
   if("$ENV{CUKEEL_TIMEOUT}" MATCHES "^[1-9][0-9]*$")

@@ -11,6 +11,11 @@ endfunction()
 
 # Records that a program of the toolkit, run as `result`, did not do its job.
 function(_cukeel_blame_tool toolkit program result)
+  _cukeel_temporary_folder_is_full(is_full)
+  if(is_full) # nvcc does not say that this is why it fails.
+    _cukeel_add_finding(${toolkit} error disk-full "There is no room for nvcc's temporary files.")
+    return()
+  endif()
   set(id toolkit-unusable)
   if(${result}.limit)
     set(id ${${result}.limit})

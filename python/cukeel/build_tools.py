@@ -58,8 +58,7 @@ def fetch() -> None:
     folder = _fetched_folder()
     fix = "Set CUKEEL_CACHE_DIR to a writable folder whose path has no punctuation."
     try:
-        if folder:
-            folder.parent.mkdir(parents=True, exist_ok=True)
+        if folder and files.folder_in_cache(folder.parent.name):
             with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as scratch:
                 fix = "Check pip, the network and the free disk space, or install the two yourself."
                 _download(Path(scratch), folder)

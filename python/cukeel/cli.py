@@ -34,6 +34,7 @@ Exit status: 0 done, 1 the toolchain or the input is at fault, 2 wrong usage.
 def main(arguments: Sequence[str], start: str | None = None) -> int:
     """Gives the exit status. `start` names the launcher's record of how the process began."""
     with system.unwinding_on_signals():
+        system.reserve_closed_streams()
         system.undo_start_up(start)
         if not arguments:
             console.tell(OVERVIEW.rstrip())
@@ -41,7 +42,13 @@ def main(arguments: Sequence[str], start: str | None = None) -> int:
         verb, *rest = arguments
         try:
             return _dispatch(verb, rest)
-        except (Error, OSError) as error:
+        except BaseException as error:
+            is_env = next((word for word in arguments if word in VERBS), None) == "env"
+            if is_env and "--json" not in arguments and not isinstance(error, SystemExit):
+                with contextlib.suppress(Error):
+                    console.show("false\n")  # eval succeeds if it is given nothing.
+            if not isinstance(error, (Error, OSError)):
+                raise
             if str(error):
                 console.tell(f"cukeel {verb}: {error}" if verb in VERBS else f"cukeel: {error}")
             return error.status if isinstance(error, Error) else 1
@@ -61,6 +68,5 @@ def _dispatch(verb: str, arguments: Sequence[str]) -> int:
     command = importlib.import_module(f"cukeel.commands.{verb}")
     parser = options.Parser(verb, command.__doc__)
     command.add_arguments(parser)
-    with getattr(command, "around", contextlib.nullcontext)(arguments):
-        status: int = command.main(parser.parse(arguments))
+    status: int = command.main(parser.parse(arguments))
     return status

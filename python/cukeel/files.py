@@ -62,17 +62,17 @@ def make_folders(folder: Path, name: str) -> Path:
     return folder
 
 
-def write(path: Path, content: bytes, executable: bool = False) -> None:
+def write(path: Path, content: bytes, mode: int = 0o666) -> None:
     """Replaces a file whole or not at all. A link is written through, and permissions stay."""
     path = Path(os.path.realpath(path))
-    if path.is_file() and path.stat().st_nlink > 1 and not executable:
+    old = path.stat() if os.path.lexists(path) else None  # A circle of links fails here.
+    if old and (old.st_nlink, old.st_uid, old.st_gid) != (1, os.geteuid(), os.getegid()):
         return _overwrite(path, content)
     draft = path.with_name(f".cukeel-{os.urandom(8).hex()}")
-    mode = 0o777 if executable else 0o666
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
             file.write(content)
-        if path.exists() and not executable:
+        if old:
             shutil.copymode(path, draft)
         draft.replace(path)
     finally:
@@ -81,7 +81,7 @@ def write(path: Path, content: bytes, executable: bool = False) -> None:
 
 
 def _overwrite(path: Path, content: bytes) -> None:
-    """Renaming would part a file from its other names. What it held before still has its room."""
+    """Renaming would cost a file its other names or its owners. Its old content keeps its room."""
 
     def put(data: bytes) -> None:
         with path.open("r+b") as file:

@@ -42,6 +42,13 @@ def undo_start_up(record: str | None) -> None:
                 _callers_dispositions[number] = signal.SIG_IGN
 
 
+def reserve_closed_streams() -> None:
+    """No file may take a standard stream's number. They stay unusable, and close again at exec."""
+    while (descriptor := os.open("/", os.O_PATH)) <= 2:
+        pass
+    os.close(descriptor)
+
+
 def become(command: Sequence[str], environment: Mapping[str, str]) -> NoReturn:
     """Replaces this process with `command`, as a shell's exec does. Raises OSError if it cannot."""
     for number, disposition in _callers_dispositions.items():

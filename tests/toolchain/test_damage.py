@@ -75,6 +75,40 @@ def test_run_rebuilds_a_damaged_cache(with_cuda, damage):
     assert (cache / "verdicts-v1").is_dir()
 
 
+@pytest.mark.parametrize("intruder", ["folder", "link"])
+def test_what_has_taken_a_cached_files_place_gives_way(with_cuda, intruder):
+    cache, mine = with_cuda.folder / "cache", with_cuda.folder / "mine"
+    with_cuda.set(CUKEEL_CACHE_DIR=cache)
+    script = 'mkdir -p "$TORCH_EXTENSIONS_DIR" "$CUPY_CACHE_DIR"'
+    command = [with_cuda.package / "bin/cukeel", "run", "sh", "-c", script]
+    with_cuda.succeed(*command)
+    mine.write_text("mine")
+    places = [*cache.glob("verdicts-v1/*"), *cache.glob("helpers-v1/*/cukeel-launch")]
+    places += cache.glob("helpers-v1/*/lock")
+    for path in places:
+        path.unlink()
+        path.mkdir() if intruder == "folder" else path.symlink_to(mine)
+    shutil.rmtree(cache / "jit-v1/torch")
+    (cache / "jit-v1/torch").touch()
+
+    with_cuda.succeed(*command)
+    assert [path for path in places if path.is_symlink() or not path.is_file()] == []
+    assert mine.read_text() == "mine"
+
+
+def test_a_full_temporary_folder_is_not_blamed_on_the_toolkit(with_cuda):
+    if with_cuda.run("unshare", "-rm", "true").returncode != 0:
+        pytest.skip("this needs user namespaces")
+    script = """
+        mkdir disk && mount -t tmpfs -o size=16k none disk && cat /dev/zero >disk/ballast
+        TMPDIR=$PWD/disk "$0" doctor; ls disk"""
+    output = with_cuda.succeed(
+        "unshare", "-rm", "sh", "-c", script, with_cuda.package / "bin/cukeel"
+    )
+    assert "1. error [disk-full]" in output
+    assert output.endswith("Start with 1.\nballast\n")
+
+
 def test_a_damaged_cache_that_cannot_be_mended_is_refused(with_cuda):
     cache = with_cuda.folder / "cache"
     with_cuda.set(CUKEEL_CACHE_DIR=cache)

@@ -126,6 +126,27 @@ def test_lock_keeps_links_neighbours_and_permissions(with_cuda):
         assert "left alone" in with_cuda.cukeel("lock", "-o", path).stderr
 
 
+def test_lock_leaves_a_circle_of_links_alone(with_cuda):
+    circle = with_cuda.folder / "circle"
+    circle.symlink_to("circle")
+    done = with_cuda.cukeel("lock", "-o", circle)
+    assert (done.returncode, "symbolic links" in done.stderr, circle.is_symlink()) == (
+        1,
+        True,
+        True,
+    )
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_lock_keeps_the_owners(with_cuda):
+    path = with_cuda.folder / "theirs"
+    path.write_text("# cukeel lock, format 1.\n")
+    os.chown(path, 1234, 5678)
+    assert with_cuda.cukeel("lock", "-o", path).returncode == 0
+    assert (path.stat().st_uid, path.stat().st_gid) == (1234, 5678)
+    assert "CMAKE_CUDA_COMPILER" in path.read_text()
+
+
 def test_a_full_disk_leaves_the_old_lock(with_cuda):
     if with_cuda.run("unshare", "-rm", "true").returncode != 0:
         pytest.skip("this needs user namespaces")

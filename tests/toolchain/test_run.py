@@ -95,10 +95,19 @@ def test_the_status_says_why_a_command_did_not_start(with_cuda):
     assert run(with_cuda, script, "7").returncode == 7
 
 
-@pytest.mark.parametrize("fault", ["{} env --cuda 99", "{} env -x", "_CUKEEL_PYTHON=/no {} env"])
+@pytest.mark.parametrize(
+    "fault", ["{} env --cuda 99", "{} env -x", "{} --quiet env", "_CUKEEL_PYTHON=/no {} env"]
+)
 def test_a_failed_env_fails_its_eval(with_cuda, fault):
     command = fault.format(with_cuda.package / "bin/cukeel")
     assert with_cuda.run("sh", "-c", f'eval "$({command})"').returncode == 1
+
+
+@pytest.mark.parametrize("closed", ["<&- 2>&-", ">&- 2>&-", "<&- >&- 2>&-"])
+def test_closed_streams_stay_closed_and_are_no_obstacle(with_cuda, closed):
+    command = "sh -c 'test ! -e /proc/$$/fd/2 && exit 7'"
+    script = f"{with_cuda.package}/bin/cukeel run {command} {closed}"
+    assert with_cuda.run("sh", "-c", script).returncode == 7
 
 
 def test_bytes_that_are_not_utf8_survive(with_cuda):

@@ -37,10 +37,10 @@ def main(options: argparse.Namespace) -> int:
         folder.mkdir(parents=True, exist_ok=True)
         with system.locked(folder):
             build_and_run(folder, resolution)
-    elif builds := files.folder_in_cache("demo"):
-        with system.locked(builds):
-            # A build folder keeps its choice, so each toolchain gets its own.
-            build_and_run_in_cache(builds / resolution.answer["key"][:12], resolution)
+    # A build folder keeps its choice, so each toolchain gets its own.
+    elif cached := files.folder_in_cache(f"demo/{resolution.answer['key'][:12]}"):
+        with system.locked(cached.parent):
+            build_and_run_in_cache(cached, resolution)
     else:
         with tempfile.TemporaryDirectory(prefix="cukeel-") as temporary:
             build_and_run(Path(temporary), resolution)
@@ -48,7 +48,7 @@ def main(options: argparse.Namespace) -> int:
 
 
 def build_and_run_in_cache(folder: Path, resolution: resolver.Resolution) -> None:
-    if folder.exists():
+    if any(folder.glob("*")):
         try:
             return build_and_run(folder, resolution)
         except (Error, OSError):

@@ -8,14 +8,11 @@ After a failure it prints "false", so that these fail too."""
 from __future__ import annotations
 
 import argparse
-import contextlib
 import os
 import re
 import shlex
-from collections.abc import Iterator, Sequence
 
 from .. import console, environment
-from ..errors import Error
 from ..options import add_environment_options, toolchain_request
 
 
@@ -39,19 +36,6 @@ def main(options: argparse.Namespace) -> int:
         console.tell(prepared.account())
     console.show("".join(_statement(options.shell, *change) for change in changes.items()))
     return 0
-
-
-@contextlib.contextmanager
-def around(arguments: Sequence[str]) -> Iterator[None]:
-    """eval has the status of what it runs, which is 0 if there is nothing."""
-    try:
-        yield
-    except BaseException as error:
-        is_help = isinstance(error, SystemExit)
-        if not is_help and "--json" not in arguments:
-            with contextlib.suppress(Error):
-                console.show("false\n")
-        raise
 
 
 def _dialect(shell: str) -> str:

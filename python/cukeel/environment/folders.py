@@ -61,4 +61,4 @@ def _mend(path: Path, wanted: Path | bytes) -> None:
     if isinstance(wanted, Path):
         path.symlink_to(wanted)
     else:
-        files.write(path, wanted, executable=True)
+        files.write(path, wanted, mode=0o777)

@@ -67,8 +67,8 @@ def lend_torch_headers(variables: Variables, facts: Facts) -> None:
 def key_jit_caches(variables: Variables, facts: Facts) -> None:
     """None of the three notices by itself that a cached build came from another toolchain."""
     torch = cupy = ""
-    if folder := files.folder_in_cache("jit-v1"):
-        torch, cupy = f"{folder}/torch", f"{folder}/cupy"
+    if all(own := [files.folder_in_cache(f"jit-v1/{name}") for name in ("torch", "cupy")]):
+        torch, cupy = map(str, own)
     elif (home := variables["HOME"]).startswith("/"):  # cukeel's cache is shared and read-only.
         torch, cupy = f"{home}/.cache/torch_extensions", f"{home}/.cupy/kernel_cache"
     defaults = {"TORCH_EXTENSIONS_DIR": torch, "CUPY_CACHE_DIR": cupy, "cache_name": "default"}
