@@ -90,15 +90,12 @@ class Rulebook:
         for name in facts.sections():
             self.facts.setdefault(name.split(" / ")[0], []).append(Fact(facts[name], self))
 
-        self.symptoms: dict[str, Symptom] = {}
-        for path in sorted((RULES / "symptoms").glob("*.ini")):
-            parser = read_ini(path)
-            for name in parser.sections():
-                symptom, section = name.split(" / ")[0], parser[name]
-                if "says" in section:
-                    self.symptoms[symptom] = Symptom(section, self)
-                if "id" in section:
-                    self.symptoms[symptom].verdicts.append(Verdict(section, self))
+        parsers = map(read_ini, sorted((RULES / "symptoms").glob("*.ini")))
+        sections = [parser[name] for parser in parsers for name in parser.sections()]
+        self.symptoms = {it.name: Symptom(it, self) for it in sections if "says" in it}
+        for section in sorted(sections, key=lambda it: "says" in it):  # A symptom's own is last.
+            if "id" in section:
+                self.symptoms[section.name.split(" / ")[0]].verdicts.append(Verdict(section, self))
 
     def pattern(self, source: str) -> Pattern:
         return self.patterns.setdefault(source, Pattern(source, self.terms))
