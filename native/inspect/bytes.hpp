@@ -30,7 +30,8 @@ inline bool contains(std::string_view text, std::string_view piece) {
 /// The number that `text` starts with, or 0. Only as many digits count as cannot overflow.
 inline std::uint64_t leading_number(std::string_view text) {
   std::uint64_t number = 0;
-  std::from_chars(text.data(), text.data() + text.substr(0, 18).size(), number);
+  text = text.substr(0, 18);
+  std::from_chars(text.data(), text.data() + text.size(), number);
   return number;
 }
 
