@@ -1,5 +1,5 @@
 # What is particular to nvcc as the CUDA compiler: its flags, and the host compilers that it takes.
-_cukeel_use(architectures/check architectures/parse cxx/identify machine/installers os support)
+_cukeel_use(architectures/check architectures/parse cxx/identify os support)
 
 # Gives the compiler that the last -ccbin in nvcc's flags names, or the empty string, and the other
 # flags in <out>.rest.
@@ -70,6 +70,7 @@ endfunction()
 # Gives the remedy that installs a GCC which suits the toolkit.
 function(_cukeel_suitable_gcc_remedy out toolkit)
   _cukeel_host_limit(limit ${toolkit} GCC)
+  _cukeel_use(machine/installers)
   _cukeel_gcc_remedy(remedy "${limit}")
   set(${out} ${remedy} PARENT_SCOPE)
 endfunction()

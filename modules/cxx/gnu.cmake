@@ -56,13 +56,6 @@ function(_cukeel_query_host host path)
   _cukeel_set(${host} description "${host.family} ${host.version} at ${path}")
 endfunction()
 
-# A compiler ignores -I for these and searches them last, so CUDA headers in them do no harm.
-function(_cukeel_built_in_include_dirs out host)
-  _cukeel_get(folders ${host} search_dirs)
-  list(FILTER folders INCLUDE REGEX "^/usr(/local)?/include$")
-  set(${out} "${folders}" PARENT_SCOPE)
-endfunction()
-
 # Gives the host's libstdc++ if it is newer than the C++ compiler's, since the newer one must link.
 function(_cukeel_newer_host_library out host cxx)
   set(${out} "" PARENT_SCOPE)

@@ -1,5 +1,5 @@
 # What a C++ compiler really is, whatever its name.
-_cukeel_use(cache cxx/gnu os support)
+_cukeel_use(cache os support)
 
 _cukeel_define_struct(
   host
@@ -25,6 +25,7 @@ function(_cukeel_identify_host out path)
     set(key "${path} $ENV{CPATH} $ENV{CPLUS_INCLUDE_PATH}")
     _cukeel_restore_snapshot(is_known ${host} "${key}")
     if(NOT is_known)
+      _cukeel_use(cxx/gnu)
       _cukeel_query_host(${host} "${path}")
       _cukeel_keep_host_facts(${host} "${key}")
     endif()
@@ -40,6 +41,13 @@ function(_cukeel_is_cross_compiler out host)
   if(own STREQUAL "x86_64" AND host.problem STREQUAL "" AND NOT host.processor STREQUAL own)
     set(${out} TRUE PARENT_SCOPE)
   endif()
+endfunction()
+
+# A compiler ignores -I for these and searches them last, so CUDA headers in them do no harm.
+function(_cukeel_built_in_include_dirs out host)
+  _cukeel_get(folders ${host} search_dirs)
+  list(FILTER folders INCLUDE REGEX "^/usr(/local)?/include$")
+  set(${out} "${folders}" PARENT_SCOPE)
 endfunction()
 
 # Tells whether two names are of one compiler. Either may be empty.
@@ -69,6 +77,7 @@ function(_cukeel_find_alias out host program)
     if(NOT same)
       return()
     endif()
+    _cukeel_use(cxx/gnu)
     _cukeel_is_compiler_proper(proper "${path}")
     if(proper)
       _cukeel_store_verdict(${fingerprint} TRUE)

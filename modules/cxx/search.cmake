@@ -1,5 +1,5 @@
 # Which C++ compilers are installed, and which one CMake takes.
-_cukeel_use(cxx/gnu cxx/identify machine/python os support)
+_cukeel_use(cxx/identify os support)
 
 # Gives the C++ compiler that CMake has, or would find. CXX may hold a launcher or flags, too.
 function(_cukeel_cxx_compiler out)
@@ -36,6 +36,7 @@ endfunction()
 # Gives each working native compiler on PATH, in the usual places and in the further folders, once.
 function(_cukeel_installed_hosts out)
   _cukeel_split_search_path(folders "$ENV{PATH}")
+  _cukeel_use(cxx/gnu machine/python)
   _cukeel_active_environments(environments)
   list(TRANSFORM environments APPEND /bin)
   _cukeel_compiler_places(places)

@@ -1,11 +1,10 @@
 # Compiler and linker flags, searched for what foreign.cmake refuses.
-_cukeel_use(findings support)
+_cukeel_use(findings leaks/foreign support)
 
 # Checks compiler and linker flags. Gives the folders of -L in <prefix>.folders and the names of -l
 # in <prefix>.names, since only together do they say which file is linked. The run-time path counts
 # unless the owner says that nothing is loaded from it.
 function(_cukeel_check_flags prefix owner toolkit where words)
-  _cukeel_use(leaks/foreign)
   set(wrapped "${words}")
   set(words "")
   foreach(word IN LISTS wrapped)
@@ -52,31 +51,6 @@ function(_cukeel_check_flags prefix owner toolkit where words)
   endforeach()
   set(${prefix}.folders "${folders}" PARENT_SCOPE)
   set(${prefix}.names "${names}" PARENT_SCOPE)
-endfunction()
-
-# Checks CMake's flag variables as they stand in `directory`, or here if that is empty. Before a
-# language is enabled, its flags are still in the environment.
-function(_cukeel_check_flag_variables owner toolkit directory)
-  _cukeel_configuration_suffixes(configurations)
-
-  foreach(kind C CXX CUDA EXE_LINKER SHARED_LINKER MODULE_LINKER)
-    string(REGEX REPLACE "^.*LINKER$" "LD" seed ${kind})
-    foreach(suffix IN ITEMS "" LISTS configurations)
-      set(origin CMAKE_${kind}_FLAGS${suffix})
-      if(NOT directory STREQUAL "")
-        get_directory_property(flags DIRECTORY "${directory}" DEFINITION ${origin})
-      else()
-        set(flags "${${origin}}")
-        if(NOT DEFINED ${origin} AND suffix STREQUAL "" AND NOT kind STREQUAL "C")
-          set(origin $${seed}FLAGS)
-          set(flags "$ENV{${seed}FLAGS}")
-        endif()
-      endif()
-      if(flags MATCHES "/")
-        _cukeel_check_flag_setting(${owner} ${toolkit} ${origin} ${seed}FLAGS "${flags}")
-      endif()
-    endforeach()
-  endforeach()
 endfunction()
 
 # Checks a string of flags, and gives it without the words that hold a refused path.

@@ -1,6 +1,7 @@
 # Tells the guard, which keeps other toolkits out of every compile and link, what was chosen.
 _cukeel_use(
-  cache cxx/gnu findings native/launcher os support toolkit/components toolkit/parts toolkit/view
+  cache cxx/identify findings native/launcher os support toolkit/component_table toolkit/toolkit
+  toolkit/view
 )
 
 #[[
@@ -76,7 +77,7 @@ endfunction()
 
 # The further arguments are those of _cukeel_guard_settings.
 function(_cukeel_guard_settings_for out record)
-  _cukeel_load(record)
+  _cukeel_pick(record any_host asked_by host standard toolkit)
   set(host ${record.any_host} ${record.host})
   list(GET host -1 host)
   # An unmodified project has not told which dialect it needs.
@@ -89,7 +90,7 @@ endfunction()
 
 # Gives the launcher, or nothing and a finding to `owner`.
 function(_cukeel_launcher_for out record owner severity)
-  _cukeel_load(record)
+  _cukeel_pick(record any_host host)
   set(host ${record.any_host} ${record.host})
   list(GET host -1 host)
   _cukeel_get(compiler ${host} path)
@@ -113,7 +114,7 @@ endfunction()
 # of the toolkit's: either they are another release, or they are the toolkit's own, and CMake leaves
 # out the flag for them. Gives the keyword and value for that case, or nothing.
 function(_cukeel_first_headers_option out toolkit implicit_dirs)
-  _cukeel_load(toolkit)
+  _cukeel_pick(toolkit include_dirs layout)
   _cukeel_find_in(header cuda_runtime_api.h ${implicit_dirs})
   set(${out} "" PARENT_SCOPE)
   if(NOT header STREQUAL "" AND NOT toolkit.layout STREQUAL "distribution")

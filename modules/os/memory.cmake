@@ -1,5 +1,5 @@
 # How many compiles this machine has room for, within the limits of a container or a batch job.
-_cukeel_use(os/process support)
+_cukeel_use(os/process)
 
 # Gives the first group of `pattern` in a file of the kernel's, or the empty string.
 function(_cukeel_read_kernel_value out path pattern)
@@ -63,18 +63,20 @@ function(_cukeel_available_memory out)
   set(${out} ${available} PARENT_SCOPE)
 endfunction()
 
+# A build folder keeps the answer for as long as the processors and their quota stay the same.
 function(_cukeel_available_cores out)
-  _cukeel_memo_get(answer.output nproc)
-  if(NOT answer.output)
+  _cukeel_read_kernel_value(allowed /proc/self/status "Cpus_allowed:.([0-9a-f,]+)")
+  _cukeel_read_kernel_value(quota /sys/fs/cgroup/cpu.max "([0-9]+)")
+  string(MAKE_C_IDENTIFIER "_CUKEEL_CORES ${allowed} ${quota}" entry)
+  if(NOT DEFINED CACHE{${entry}})
     _cukeel_run(answer ENV OMP_NUM_THREADS= OMP_THREAD_LIMIT= COMMAND nproc)
-    _cukeel_memo_set(nproc "${answer.output}")
+    string(STRIP "${answer.output}" cores)
+    if(NOT cores MATCHES "^[1-9][0-9]*$")
+      cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+    endif()
+    set(${entry} ${cores} CACHE INTERNAL "")
   endif()
-  if(answer.output MATCHES "^([1-9][0-9]*)\n$")
-    set(${out} ${CMAKE_MATCH_1} PARENT_SCOPE)
-  else()
-    cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
-    set(${out} ${cores} PARENT_SCOPE)
-  endif()
+  set(${out} ${${entry}} PARENT_SCOPE)
 endfunction()
 
 # Gives how many jobs of `mebibytes` each fit the memory: at least one, and at most one per core.

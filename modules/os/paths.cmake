@@ -96,9 +96,10 @@ endfunction()
 
 # Finds a program as a shell would. Links stay, since a compiler's name can decide what it does.
 function(_cukeel_which out program)
+  set(found "")
   if(program MATCHES "/")
     _cukeel_absolute_path(found "${program}")
-  else()
+  elseif(NOT program STREQUAL "")
     _cukeel_split_search_path(folders "$ENV{PATH}")
     _cukeel_find_program(found "${program}" ${folders})
   endif()

@@ -63,6 +63,13 @@ function(_cukeel_at_the_end)
   )
 endfunction()
 
+# Gives the names in a set of peers, which are targets that are set up alike, and the first of them.
+function(_cukeel_unpack_peers out out_first peers)
+  string(REPLACE " " ";" ${out} "${peers}")
+  string(REGEX MATCH "[^ ]+" ${out_first} "${peers}")
+  return(PROPAGATE ${out} ${out_first})
+endfunction()
+
 # Gives those of the further arguments that have CUDA sources.
 function(_cukeel_with_cuda_sources out)
   set(found "")
@@ -97,26 +104,40 @@ function(_cukeel_certain_items out text)
     _cukeel_plain_items(text "${text}" "${assumed}")
   endif()
   list(REMOVE_DUPLICATES text)
-  list(FILTER text EXCLUDE REGEX "^(0?$|::@)")
+  list(FILTER text EXCLUDE REGEX "^(0?$|::@|_[0-9]+-NOTFOUND$)")
   set(${out} "${text}" PARENT_SCOPE)
 endfunction()
 
-# Gives the items of some properties over many targets, each once.
-function(_cukeel_gather out targets)
+# Gives code that reads the listed properties of ${target}, and in <out>.values the text that then
+# stands for their values. It takes half the time of a loop over the properties.
+function(_cukeel_property_reader out)
+  set(${out} "")
+  set(${out}.values "")
+  foreach(property IN LISTS ARGN)
+    string(LENGTH "${${out}}" id)
+    string(APPEND ${out} "get_target_property(_${id} \${target} ${property})\n")
+    string(APPEND ${out}.values "\${_${id}};")
+  endforeach()
+  return(PROPAGATE ${out} ${out}.values)
+endfunction()
+
+# Gives the values of some properties over many targets, as one list.
+function(_cukeel_gather_values out targets)
   # Appending to a property does not copy what it already holds.
   set_property(GLOBAL PROPERTY _cukeel.gathered "")
-  set(reading "")
-  set(values "")
-  foreach(property IN LISTS ARGN)
-    string(APPEND reading "get_property(_${property} TARGET \${target} PROPERTY ${property})\n")
-    string(APPEND values "\${_${property}};")
-  endforeach()
+  _cukeel_property_reader(reader ${ARGN})
   cmake_language(
     EVAL CODE
-      "foreach(target IN LISTS targets)\n${reading}"
-      "set_property(GLOBAL APPEND PROPERTY _cukeel.gathered \"${values}\")\nendforeach()"
+      "foreach(target IN LISTS targets)\n${reader}"
+      "set_property(GLOBAL APPEND PROPERTY _cukeel.gathered \"${reader.values}\")\nendforeach()"
   )
-  get_property(_text GLOBAL PROPERTY _cukeel.gathered)
-  _cukeel_certain_items(items "${_text}")
+  get_property(${out} GLOBAL PROPERTY _cukeel.gathered)
+  return(PROPAGATE ${out})
+endfunction()
+
+# Gives their certain items, each once.
+function(_cukeel_gather out targets)
+  _cukeel_gather_values(values "${targets}" ${ARGN})
+  _cukeel_certain_items(items "${values}")
   set(${out} "${items}" PARENT_SCOPE)
 endfunction()

@@ -1,5 +1,5 @@
 # A record as a toolchain file: its values, followed by the fixed text of scripts/lock_body.cmake.
-_cukeel_use(leaks/guard native/helper support toolkit/parts toolkit/view)
+_cukeel_use(leaks/guard native/helper support toolkit/toolkit toolkit/view)
 
 # Gives a function that writes out the launcher's sources. A lock file cannot count on a cache.
 function(_cukeel_launcher_for_lock out)

@@ -106,7 +106,8 @@ endfunction()
 # Sets <prefix>.toolkit, .host and .architectures to one line each, or to nothing where the record
 # has no such part.
 function(_cukeel_summarise prefix record)
-  _cukeel_load(record)
+  _cukeel_pick(record architectures architectures_origin asked_by host)
+  _cukeel_pick(record standard toolkit toolkit_origin)
   set(toolkit "")
   set(host "")
   set(architectures "")

@@ -98,22 +98,3 @@ function(_cukeel_read_architectures record request)
     requested_architectures "${parsed}"
   )
 endfunction()
-
-# An unmodified project has only what CMake reads, and may still change that. Once the language is
-# enabled, the audit checks what the targets really get.
-function(_cukeel_read_cmakes_architectures record)
-  _cukeel_pick(record asked_by)
-  _cukeel_enabled_language(enabled)
-  _cukeel_first_setting(setting CMAKE_CUDA_ARCHITECTURES $CUDAARCHS)
-  if(NOT setting.origin OR enabled.compiler OR NOT record.asked_by STREQUAL "enable_language")
-    return()
-  endif()
-  _cukeel_parse_architectures(parsed ${record} ${setting.origin} "${setting.value}")
-  list(REMOVE_ITEM parsed native)
-  _cukeel_set(
-    ${record}
-    architectures_text "${setting.value}"
-    architectures_origin ${setting.origin}
-    requested_architectures "${parsed}"
-  )
-endfunction()

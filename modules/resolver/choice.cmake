@@ -1,9 +1,10 @@
 # Binds a build folder to a record.
-_cukeel_use(cache support toolkit/parts)
+_cukeel_use(cache support toolkit/toolkit)
 
 function(_cukeel_keep_choice record)
   _cukeel_recall_choice(kept add_on_prefixes nvcc)
-  _cukeel_load(record)
+  _cukeel_pick(record driver libraries python shadowed toolkit toolkit_origin)
+  _cukeel_pick(record torch_cuda torch_version)
   set(toolkit ${record.toolkit})
   set(driver ${record.driver})
   _cukeel_pick(toolkit nvcc root version)

@@ -2,7 +2,7 @@
 _cukeel_use(
   architectures/expand cache cxx/identify cxx/search machine/driver os
   resolver/architecture_settings resolver/settings support toolkit/components toolkit/locate
-  toolkit/parts toolkit/toolkit
+  toolkit/toolkit
 )
 
 # What can be told of a toolkit that cukeel cannot question, such as one for another system.

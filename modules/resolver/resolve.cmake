@@ -5,8 +5,8 @@ It runs the same in a project and in script mode. It prints nothing and stops fo
 are findings in the record, and a record without errors is a toolchain that works.
 #]]
 _cukeel_use(
-  architectures/check findings leaks/environment leaks/flags machine/driver resolver/detail/bound
-  resolver/detail/solve resolver/platform resolver/settings resolver/stock support
+  architectures/check findings leaks/environment leaks/flag_variables machine/driver
+  resolver/detail/bound resolver/detail/solve resolver/platform resolver/settings support
 )
 
 function(_cukeel_resolve_installed out request)
@@ -29,15 +29,16 @@ function(_cukeel_resolve_installed out request)
   _cukeel_solve(${record} "${request.skip_host}")
   _cukeel_adopt_findings(${record} ${driver})
 
-  _cukeel_pick(record any_host asked_by host toolkit)
+  _cukeel_pick(record any_host asked_by demanded host toolkit)
   if(NOT record.toolkit OR NOT record.any_host)
     return()
   endif()
-  if(record.asked_by)
-    _cukeel_note_unread_cuda_home(${record})
-  else()
+  if(NOT record.asked_by)
     _cukeel_note_ignored_preference(${record})
     _cukeel_remark_on_gpus(${record})
+  elseif(NOT record.demanded)
+    _cukeel_use(resolver/stock)
+    _cukeel_note_unread_cuda_home(${record})
   endif()
   if((record.host OR record.asked_by) AND NOT request.cleans_environment)
     _cukeel_report_environment_leaks(${record})

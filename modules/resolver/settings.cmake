@@ -1,7 +1,7 @@
 # Everything that the user, the project and the build folder ask for, each value with its origin.
 _cukeel_use(
-  cache cxx/search findings machine/python resolver/architecture_settings resolver/detail/demands
-  resolver/detail/host_demands support toolkit/components toolkit/version_range
+  architectures/parse cache cxx/identify cxx/search findings os resolver/detail/bound
+  resolver/detail/demands support toolkit/version_range
 )
 
 function(_cukeel_read_version record name text)
@@ -93,18 +93,84 @@ function(_cukeel_read_flags record)
   _cukeel_set(${record} link_flags "${link_flags}")
 endfunction()
 
+# An unmodified project has only what CMake reads, and may still change that. Once the language is
+# enabled, the audit checks what the targets really get.
+function(_cukeel_read_cmakes_architectures record)
+  _cukeel_pick(record asked_by)
+  _cukeel_enabled_language(enabled)
+  _cukeel_first_setting(setting CMAKE_CUDA_ARCHITECTURES $CUDAARCHS)
+  if(NOT setting.origin OR enabled.compiler OR NOT record.asked_by STREQUAL "enable_language")
+    return()
+  endif()
+  _cukeel_parse_architectures(parsed ${record} ${setting.origin} "${setting.value}")
+  list(REMOVE_ITEM parsed native)
+  _cukeel_set(
+    ${record}
+    architectures_text "${setting.value}"
+    architectures_origin ${setting.origin}
+    requested_architectures "${parsed}"
+  )
+endfunction()
+
+function(_cukeel_read_host_demands record request)
+  _cukeel_pick(record asked_by)
+  _cukeel_load(request)
+  if(NOT request.host_argument STREQUAL "")
+    _cukeel_use(resolver/detail/host_demands)
+    _cukeel_demanded_host(host ${record} "the project" "${request.host_argument}")
+    _cukeel_set(${record} demanded_host "${host}" host_origin "the project")
+    return()
+  endif()
+
+  _cukeel_enabled_language(enabled)
+  if(enabled.host STREQUAL "" OR record.asked_by STREQUAL "FindCUDA")
+    _cukeel_use(resolver/detail/host_demands)
+    _cukeel_first_host_demand(demand ${record})
+    _cukeel_set(${record} demanded_host "${demand.host}" host_origin "${demand.origin}")
+    if(NOT demand.host)
+      _cukeel_read_preferred_host(${record})
+    endif()
+    return()
+  endif()
+
+  _cukeel_which(path "${enabled.host}")
+  if(path STREQUAL "")
+    _cukeel_add_too_late(${record} "This build folder's host compiler is gone: ${enabled.host}")
+    return()
+  endif()
+  _cukeel_identify_host(bound "${path}")
+  _cukeel_set(${record} demanded_host ${bound} host_origin "this build folder")
+  if(record.asked_by)
+    _cukeel_set(${record} host_is_settled TRUE)
+    return()
+  endif()
+  _cukeel_use(resolver/detail/host_demands)
+  _cukeel_first_host_demand(demand ${record})
+  _cukeel_same_host(is_same ${bound} "${demand.host}")
+  if(demand.host AND NOT is_same)
+    _cukeel_get(first ${bound} description)
+    _cukeel_get(second ${demand.host} description)
+    _cukeel_add_conflict(${record} "this build folder" "" "${first}" ${demand.origin} "${second}")
+  endif()
+endfunction()
+
 function(_cukeel_read_settings record request)
   _cukeel_load(request)
   _cukeel_read_version(${record} "The CUDA VERSION" "${request.version}")
   _cukeel_read_version(${record} CUKEEL_CUDA_VERSION "${CUKEEL_CUDA_VERSION}")
-  _cukeel_parse_components(components ${record} "${request.components} ${CUKEEL_COMPONENTS}")
+  if(NOT "${request.components}${CUKEEL_COMPONENTS}" STREQUAL "")
+    _cukeel_use(toolkit/components)
+    _cukeel_parse_components(components ${record} "${request.components} ${CUKEEL_COMPONENTS}")
+    _cukeel_set(${record} components "${components}")
+  endif()
   if(request.match_torch)
+    _cukeel_use(machine/python)
     _cukeel_detect_torch(${record})
   endif()
 
   _cukeel_read_flags(${record})
   _cukeel_cxx_compiler(cxx)
-  _cukeel_set(${record} components "${components}" cxx "${cxx}")
+  _cukeel_set(${record} cxx "${cxx}")
 
   _cukeel_read_host_demands(${record} ${request})
   _cukeel_get(demanded_host ${record} demanded_host)
@@ -138,6 +204,7 @@ function(_cukeel_read_settings record request)
   if(record.asked_by)
     _cukeel_read_cmakes_architectures(${record})
   else()
+    _cukeel_use(resolver/architecture_settings)
     _cukeel_read_architectures(${record} ${request})
   endif()
 endfunction()

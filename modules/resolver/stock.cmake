@@ -62,10 +62,7 @@ endfunction()
 
 # Whoever sets CUDA_HOME may well expect it to count.
 function(_cukeel_note_unread_cuda_home record)
-  _cukeel_pick(record demanded toolkit toolkit_origin)
-  if(record.demanded)
-    return()
-  endif()
+  _cukeel_pick(record toolkit toolkit_origin)
   _cukeel_new(ignored outcome)
   _cukeel_search(candidate ${ignored} CUDA_HOME)
   if(NOT candidate)

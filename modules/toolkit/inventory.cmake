@@ -2,7 +2,7 @@
 The list of files that cukeel leaves in what it installs, by which damage is noticed later. A line
 of cukeel-files has a size, a hash and a path. An installation without the list is taken as it is.
 #]]
-_cukeel_use(findings os support toolkit/packages)
+_cukeel_use(findings os toolkit/packages)
 
 function(_cukeel_take_inventory folder)
   string(REGEX REPLACE "[][*?]" "[\\0]" pattern "${folder}")
@@ -49,14 +49,8 @@ function(_cukeel_find_damage out folder depth)
   endforeach()
 endfunction()
 
-# Adds an error to `owner` if cukeel has installed the toolkit, and a file is no longer as it was.
-function(_cukeel_check_inventory owner toolkit)
-  _cukeel_get(root ${toolkit} root)
-  _cukeel_real_path(root "${root}")
-  if(NOT root MATCHES "^.*/installs-v1/cuda-[^/]+")
-    return()
-  endif()
-  set(folder "${CMAKE_MATCH_0}")
+# Adds an error to `owner` if a file of the installation in `folder` is no longer as it was.
+function(_cukeel_check_inventory owner folder)
   _cukeel_has_changed_since(has_changed "${folder}" "${folder}/cukeel-files")
   if(NOT has_changed OR NOT EXISTS "${folder}/cukeel-files")
     return()
@@ -65,7 +59,7 @@ function(_cukeel_check_inventory owner toolkit)
   if(path STREQUAL "")
     _cukeel_run(stamped COMMAND "${CMAKE_COMMAND}" -E touch_nocreate "${folder}/cukeel-files")
   else()
-    _cukeel_amend_installation_command(command "${root}" none)
+    _cukeel_amend_installation_command(command "${folder}" none)
     _cukeel_add_finding(
       ${owner} error toolkit-incomplete "${path} is gone, or has changed since it was installed."
       FIX "Install the toolkit again, and give its build folders cmake --fresh. "

@@ -169,3 +169,12 @@ function(_cukeel_locate_toolkit toolkit any_host)
     _cukeel_set(${toolkit} located TRUE)
   endif()
 endfunction()
+
+# The third look, at each part of a toolkit that has been located.
+function(_cukeel_inspect_parts toolkit)
+  _cukeel_get(inspected ${toolkit} inspected)
+  if(NOT inspected)
+    _cukeel_use(toolkit/parts)
+    _cukeel_check_parts(${toolkit})
+  endif()
+endfunction()

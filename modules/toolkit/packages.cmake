@@ -1,5 +1,5 @@
 # Commands that add a part to a toolkit, in the words of whatever installed it.
-_cukeel_use(findings machine/conda os support toolkit/components)
+_cukeel_use(findings machine/conda os support toolkit/component_table)
 
 # Only cukeel can add to a toolkit that it has installed. For any other this gives the empty string.
 function(_cukeel_amend_installation_command out root conda_package)

@@ -40,6 +40,18 @@ function(_cukeel_describe_toolkit out toolkit)
   endif()
 endfunction()
 
+# The sizes of the parts tell one release from another, yet survive a copy or a reinstall.
+function(_cukeel_toolkit_stamp out toolkit)
+  _cukeel_get(parts ${toolkit} parts)
+  set(sizes "")
+  foreach(part IN LISTS parts)
+    file(SIZE "${part}" size)
+    list(APPEND sizes ${size})
+  endforeach()
+  list(JOIN sizes " " sizes)
+  set(${out} "${sizes}" PARENT_SCOPE)
+endfunction()
+
 _cukeel_define_struct(
   candidate
   toolkit

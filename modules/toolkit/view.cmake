@@ -2,10 +2,10 @@
 Some whole toolkits cannot be used where they lie: wheels lack lib64/ and unversioned libraries, and
 a blank in the path breaks the link line. Those are used through a view, a folder of links.
 #]]
-_cukeel_use(cache findings os support toolkit/link_view)
+_cukeel_use(cache findings os support)
 
 function(_cukeel_provide_view owner toolkit)
-  _cukeel_load(toolkit)
+  _cukeel_pick(toolkit needs_view view)
   if(NOT toolkit.needs_view OR toolkit.view)
     return()
   endif()
@@ -36,6 +36,7 @@ function(_cukeel_make_view out owner toolkit homes suffix)
     set(view "${home}/views-v1/${name}${suffix}")
     _cukeel_is_plain_path(usable "${view}")
     if(usable)
+      _cukeel_use(toolkit/link_view)
       _cukeel_link_view(usable "${view}" "${toolkit.root}" "${headers}" "${libraries}" ${ARGN})
     endif()
     if(usable AND EXISTS "${view}/bin/nvcc" AND EXISTS "${view}/lib/libcudart.so")

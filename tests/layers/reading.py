@@ -101,6 +101,16 @@ def needs(module, modules):
     }
 
 
+def unloaded_calls(modules):
+    """A name that only some function includes is not loaded for the file's other functions."""
+    for module in modules:
+        on_top = " ".join(re.findall(r"^_cukeel_use\(([^)]+)\)", module.code, re.M)).split()
+        for function, body in module.functions.items():
+            part = Module(module.name, body)
+            for name in names_to_include(part, modules) - {*on_top, *part.includes, module.name}:
+                yield f"{function} of {module.name} needs {name}"
+
+
 def trespasses(modules, layers):
     by_name = {module.name: module for module in modules}
     for module in modules:

@@ -13,6 +13,7 @@ from reading import (
     read,
     trespasses,
     unknown_fields,
+    unloaded_calls,
 )
 
 REPO = Path(__file__).parents[2]
@@ -32,6 +33,10 @@ def test_nothing_uses_a_higher_layer_or_another_folders_detail():
 def test_each_file_includes_by_name_just_what_it_uses():
     for module in MODULES:
         assert module.includes == names_to_include(module, MODULES), module.name
+
+
+def test_each_function_has_what_it_uses():
+    assert list(unloaded_calls(MODULES)) == []
 
 
 @pytest.mark.parametrize("layer", WHOLE_LAYERS)
@@ -81,6 +86,7 @@ def test_the_checks_notice_each_kind_of_fault():
         "low/a uses high/c, of a higher layer",
         "high/c uses low/detail/b, which is private to low",
     ]
+    assert list(unloaded_calls(modules[:1] + modules[2:])) == ["_cukeel_a of low/a needs high/c"]
     assert list(unknown_fields(modules)) == ["_cukeel_c of high/c reads point.y"]
 
 

@@ -7,7 +7,7 @@ each is judged once, and targets are looked at one by one only if something is s
 _cukeel_use(
   findings project/audit/detail/architectures project/audit/detail/cuda_settings
   project/audit/detail/protect project/audit/detail/survey project/audit/detail/usage
-  project/libraries/library project/targets report/mode report/report support
+  project/targets report/mode report/report support
 )
 
 # `directory` and all below it are cukeel's to change. The rest belongs to a parent project.
@@ -38,9 +38,16 @@ function(_cukeel_audit)
     audit record
     toolkit ${choice.toolkit} any_host "${choice.any_host}" cxx "${choice.cxx}"
   )
-  _cukeel_complete_libraries()
+  _cukeel_memo_get(libraries libraries)
+  set(archives "")
+  if(libraries)
+    _cukeel_use(project/libraries/library)
+    _cukeel_complete_libraries(archives "${libraries}")
+  endif()
   _cukeel_survey(survey "${roots}")
-  _cukeel_resolve_device_symbols(${survey})
+  foreach(archive IN LISTS archives)
+    _cukeel_resolve_device_symbols(${archive} ${survey})
+  endforeach()
   _cukeel_audit_cuda_targets(${audit} ${choice} ${survey})
   _cukeel_hide_unlinked_kernels(${survey})
 
@@ -72,7 +79,7 @@ endfunction()
 # Settles the architectures and the dialect of a target that has no CUDA source, yet needs them.
 function(_cukeel_audit_as_cuda_target command record target)
   _cukeel_new(outcome outcome)
-  _cukeel_new(survey survey cuda_targets ${target} built ${target})
+  _cukeel_new(survey survey cuda_targets ${target} cuda_peers ${target} built ${target})
   _cukeel_audit_cuda_targets(${outcome} ${record} ${survey})
   _cukeel_refuse(${command} ${outcome})
   _cukeel_print_remarks(${command} ${outcome})

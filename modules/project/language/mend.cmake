@@ -1,6 +1,6 @@
 # What CMake gets wrong about the language by itself. Each function sets variables in the caller's
 # scope, and lists their names in `out`.
-_cukeel_use(cxx/gnu cxx/identify leaks/attach_guard leaks/guard os support toolkit/view)
+_cukeel_use(cxx/identify leaks/attach_guard leaks/guard os support toolkit/view)
 
 # CMake builds an older dialect without a word when it does not know nvcc's flag for a newer one.
 function(_cukeel_supply_dialect_flags out toolkit)
@@ -58,6 +58,7 @@ function(_cukeel_keep_host_off_the_link out record)
   if(record.cxx AND NOT is_same)
     _cukeel_paths_for_build(paths ${record.toolkit})
     set(CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES ${paths.stub_dirs} ${paths.library_dirs})
+    _cukeel_use(cxx/gnu)
     _cukeel_newer_host_library(newer_library ${record.host} ${record.cxx})
     list(PREPEND CMAKE_CUDA_IMPLICIT_LINK_LIBRARIES ${newer_library})
     set(${out} CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES CMAKE_CUDA_IMPLICIT_LINK_LIBRARIES)

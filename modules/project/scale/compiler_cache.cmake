@@ -1,7 +1,7 @@
 # Turns on ccache or sccache, as CUKEEL_COMPILER_CACHE asks. The launcher does the rest.
 _cukeel_use(
   cache cxx/search findings leaks/attach_guard machine/conda native/launcher os
-  project/scale/detail/portable_paths project/targets report/report support toolkit/parts
+  project/scale/detail/portable_paths project/targets report/report support toolkit/toolkit
 )
 
 _cukeel_define_struct(
@@ -11,12 +11,8 @@ _cukeel_define_struct(
   keeps_paths
 )
 
-function(_cukeel_choose_compiler_cache outcome)
-  _cukeel_own_setting(setting CUKEEL_COMPILER_CACHE)
+function(_cukeel_choose_compiler_cache outcome setting)
   _cukeel_own_setting(keeps_paths CUKEEL_COMPILER_CACHE_KEEP_PATHS)
-  if(NOT setting)
-    return()
-  endif()
   _cukeel_find_compiler_cache(path ${outcome} "${setting}")
   if(path STREQUAL "")
     return()
@@ -125,24 +121,7 @@ function(_cukeel_add_cache_launcher out target language rule_launcher)
 endfunction()
 
 # Puts the launcher in front of every compile that goes through a cache.
-function(_cukeel_cache_compiles launcher choice directories targets)
-  _cukeel_memo_get(cache compiler_cache)
-  set(launchers C_COMPILER_LAUNCHER CXX_COMPILER_LAUNCHER CUDA_COMPILER_LAUNCHER)
-  _cukeel_gather(named "${targets}" ${launchers} RULE_LAUNCH_COMPILE)
-  foreach(directory IN LISTS directories)
-    foreach(language C CXX CUDA)
-      get_directory_property(
-        compiler
-        DIRECTORY "${directory}"
-        DEFINITION CMAKE_${language}_COMPILER
-      )
-      list(APPEND named "${compiler}")
-    endforeach()
-  endforeach()
-  if(NOT cache AND NOT named MATCHES "ccache")
-    return()
-  endif()
-
+function(_cukeel_cache_compiles launcher choice targets)
   _cukeel_work_dir(work)
   _cukeel_write_cache_settings("${work}/cache.txt" ${choice})
   set(words "${launcher}" cache "${work}/cache.txt")

@@ -1,5 +1,5 @@
 # Ninja starts a job per core, and nvcc may need gigabytes for each. A pool fits them to memory.
-_cukeel_use(findings os support)
+_cukeel_use(findings os project/targets support)
 
 function(_cukeel_size_job_pool outcome)
   _cukeel_own_setting(jobs CUKEEL_CUDA_JOBS)
@@ -58,22 +58,16 @@ function(_cukeel_job_pool out)
 endfunction()
 
 # A target that has a pool of the user's stays in it.
-function(_cukeel_pool_compiles cuda_targets)
+function(_cukeel_pool_compiles cuda_peers)
   _cukeel_job_pool(pool)
-  if(NOT pool OR NOT cuda_targets)
-    return()
-  endif()
-  set(pooled "")
-  foreach(target IN LISTS cuda_targets)
-    get_target_property(own_pool ${target} JOB_POOL_COMPILE)
-    if(NOT own_pool)
-      list(APPEND pooled ${target})
+  foreach(peers IN LISTS cuda_peers)
+    _cukeel_unpack_peers(targets first "${peers}")
+    get_target_property(own_pool ${first} JOB_POOL_COMPILE)
+    if(pool AND NOT own_pool)
+      set_property(TARGET ${targets} PROPERTY JOB_POOL_COMPILE ${pool})
+      _cukeel_define_job_pool()
     endif()
   endforeach()
-  if(pooled)
-    set_target_properties(${pooled} PROPERTIES JOB_POOL_COMPILE ${pool})
-    _cukeel_define_job_pool()
-  endif()
 endfunction()
 
 # Call this once the project has been read, and so has defined its own pools.

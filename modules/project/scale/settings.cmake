@@ -1,5 +1,5 @@
 # The settings of the compiler cache and the job pool.
-_cukeel_use(findings project/scale/compiler_cache project/scale/job_pool report/report support)
+_cukeel_use(findings project/scale/job_pool report/report support)
 
 function(_cukeel_keep_scaling_setting name help)
   _cukeel_own_setting(value ${name})
@@ -11,7 +11,11 @@ endfunction()
 # Reads them, or stops.
 function(_cukeel_prepare_scaling)
   _cukeel_new(outcome outcome)
-  _cukeel_choose_compiler_cache(${outcome})
+  _cukeel_own_setting(cache CUKEEL_COMPILER_CACHE)
+  if(cache)
+    _cukeel_use(project/scale/compiler_cache)
+    _cukeel_choose_compiler_cache(${outcome} "${cache}")
+  endif()
   _cukeel_size_job_pool(${outcome})
   _cukeel_stop_on_errors(cukeel ${outcome})
 

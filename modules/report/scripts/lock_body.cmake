@@ -91,7 +91,16 @@ function(_cukeel_lock_install_guard)
   set(nvcc "${_cukeel_lock_paths.root}/bin/nvcc")
   set(release ${_cukeel_lock_toolkit.release})
   _cukeel_lock_place_guard("${folder}" "${_cukeel_lock_guard}" "${nvcc}" ${release})
-  _cukeel_lock_guard_rules("${CMAKE_SOURCE_DIR}" "${_cukeel_lock_launcher}" "${folder}/guard.txt")
+  set(pending "${CMAKE_SOURCE_DIR}")
+  while(pending)
+    list(POP_FRONT pending directory)
+    get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
+    get_directory_property(children DIRECTORY "${directory}" SUBDIRECTORIES)
+    list(APPEND pending ${children})
+    _cukeel_lock_guard_rules(
+      "${_cukeel_lock_launcher}" "${folder}/guard.txt" "${directory}" "${targets}"
+    )
+  endwhile()
 endfunction()
 
 get_property(_cukeel_lock_in_try_compile GLOBAL PROPERTY IN_TRY_COMPILE)

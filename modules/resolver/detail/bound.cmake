@@ -1,5 +1,5 @@
 # A build folder that already has a toolkit is bound to it.
-_cukeel_use(cache findings support toolkit/candidates toolkit/locate toolkit/parts toolkit/toolkit)
+_cukeel_use(cache findings support toolkit/locate toolkit/toolkit)
 
 function(_cukeel_add_too_late record evidence)
   _cukeel_get(fix ${record} how_to_unbind)
@@ -91,6 +91,7 @@ function(_cukeel_note_ignored_preference record)
   endif()
   _cukeel_get(binary ${record.toolkit} binary)
   _cukeel_get(version ${record.toolkit} version)
+  _cukeel_use(toolkit/candidates)
   _cukeel_new(ignored outcome)
   foreach(step CUDA_HOME CUDA_PATH path environments)
     _cukeel_search(candidates ${ignored} ${step})

@@ -1,7 +1,5 @@
 # Demands for a toolkit. They are met or refused, never replaced.
-_cukeel_use(
-  cache findings os resolver/detail/bound support toolkit/locate toolkit/repair toolkit/toolkit
-)
+_cukeel_use(cache findings os resolver/detail/bound support toolkit/locate toolkit/toolkit)
 
 #[[
 Reads a value that names a program, perhaps after a compiler cache or before flags. Sets
@@ -54,6 +52,7 @@ function(_cukeel_demanded_nvcc out record origin value)
     endif()
   endif()
   if(NOT origin MATCHES "COMPILER|CUDACXX|EXECUTABLE" OR IS_DIRECTORY "${nvcc}")
+    _cukeel_use(toolkit/repair)
     _cukeel_repair_root(nvcc ${record} error "${origin}" "${nvcc}")
   endif()
   set(${out} "${nvcc}" PARENT_SCOPE)

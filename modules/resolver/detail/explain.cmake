@@ -7,7 +7,7 @@ _cukeel_use(
 # The record takes the errors of the candidate that came nearest. `suitable` lists those that
 # failed only for want of a host compiler.
 function(_cukeel_explain_failure record suitable skip_host)
-  _cukeel_pick(record bound_by demanded demanded_host rejected standard)
+  _cukeel_pick(record bound_by demanded demanded_host host_is_settled rejected standard)
   if(NOT record.rejected)
     _cukeel_toolkit_remedy(remedy "")
     _cukeel_add_finding(
@@ -45,7 +45,9 @@ function(_cukeel_explain_failure record suitable skip_host)
   _cukeel_get(standards ${nearest.toolkit} standards)
   if(NOT suitable AND NOT damage AND NOT skip_host AND record.standard IN_LIST standards)
     _cukeel_provide_view(${nearest} ${nearest.toolkit})
-    _cukeel_choose_host(${nearest} ${record})
+    if(NOT record.host_is_settled)
+      _cukeel_choose_host(${nearest} ${record})
+    endif()
   endif()
   _cukeel_findings(errors ${nearest} error)
   _cukeel_append(${record} findings ${errors})

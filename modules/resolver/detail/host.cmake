@@ -1,5 +1,5 @@
 # The host compiler for one toolkit: the demanded one, else the preferred one, else the nearest.
-_cukeel_use(cuda/nvcc cxx/identify cxx/search findings support)
+_cukeel_use(cuda/nvcc cxx/identify cxx/search findings probe/judge support)
 
 # The same family comes first, then the closest version. Of two equally close the older wins,
 # because its objects link against the newer one's library.
@@ -29,7 +29,6 @@ endfunction()
 
 # Gives the nearest installed compiler that works, where `refused` has failed with `reason`.
 function(_cukeel_find_other_host out record toolkit refused reason)
-  _cukeel_use(probe/judge)
   set(${out} "" PARENT_SCOPE)
   _cukeel_get(root ${toolkit} root)
   _cukeel_installed_hosts(installed "${root}/bin")
@@ -69,11 +68,6 @@ endfunction()
 function(_cukeel_choose_host candidate record)
   _cukeel_load(record)
   _cukeel_get(toolkit ${candidate} toolkit)
-  if(record.host_is_settled)
-    _cukeel_set(${candidate} host ${record.demanded_host})
-    return()
-  endif()
-  _cukeel_use(probe/judge)
   set(stock "")
   if(record.asked_by)
     _cukeel_stock_host(stock ${toolkit})

@@ -1,17 +1,18 @@
 # The joint choice: the first toolkit that suits the request and has a host compiler that works.
-_cukeel_use(
-  findings resolver/detail/host resolver/detail/suitability resolver/stock support
-  toolkit/candidates toolkit/locate toolkit/view
-)
+_cukeel_use(findings resolver/detail/suitability support toolkit/locate toolkit/view)
 
 # The costly half of the checks. On success the record holds the candidate's choice.
 function(_cukeel_try_candidate out candidate record skip_host)
   set(${out} FALSE PARENT_SCOPE)
   _cukeel_get(toolkit ${candidate} toolkit)
-  _cukeel_get(any_host ${record} any_host)
+  _cukeel_pick(record any_host demanded_host host_is_settled)
   _cukeel_provide_view(${candidate} ${toolkit})
   _cukeel_findings(errors ${candidate} error)
-  if(NOT errors AND NOT skip_host AND any_host)
+  if(errors OR skip_host OR NOT record.any_host)
+  elseif(record.host_is_settled)
+    _cukeel_set(${candidate} host ${record.demanded_host})
+  else()
+    _cukeel_use(resolver/detail/host)
     _cukeel_choose_host(${candidate} ${record})
     _cukeel_findings(errors ${candidate} error)
   endif()
@@ -54,6 +55,7 @@ function(_cukeel_solve record skip_host)
   endif()
   set(steps demand)
   if(NOT record.demanded)
+    _cukeel_use(resolver/stock toolkit/candidates)
     _cukeel_search_steps(steps)
     if(record.asked_by)
       list(PREPEND steps like_cmake)

@@ -3,14 +3,14 @@ Whether a toolkit suits the request, by every check that needs no compile. An er
 candidate out. A warning only ranks it behind those that have none.
 #]]
 _cukeel_use(
-  architectures/check architectures/expand findings machine/installers resolver/requirements support
-  toolkit/components toolkit/installable toolkit/inventory toolkit/parts toolkit/release
-  toolkit/version_range
+  architectures/check architectures/expand findings os resolver/requirements support toolkit/locate
+  toolkit/release toolkit/version_range
 )
 
 # Gives the remedy for the newest known release that is in range, or else for the first bound.
 function(_cukeel_remedy_in_range out conditions)
   string(REGEX MATCH "[0-9]+(\\.[0-9]+)?" advised "${conditions}")
+  _cukeel_use(machine/installers toolkit/installable)
   _cukeel_installable_releases(releases)
   foreach(release IN LISTS releases ITEMS 11.8)
     _cukeel_version_in_range(in_range ${release} "${conditions}")
@@ -81,6 +81,7 @@ function(_cukeel_check_gpus candidate toolkit gpus)
   string(REGEX REPLACE "^.*;" "" newest "${gpus}")
   if(newest LESS oldest)
     _cukeel_release_for_architecture(release ${newest})
+    _cukeel_use(machine/installers)
     _cukeel_toolkit_remedy(remedy "${release}")
     _cukeel_add_finding(
       ${candidate} warning arch-removed
@@ -94,7 +95,7 @@ endfunction()
 
 function(_cukeel_check_candidate candidate record)
   _cukeel_get(toolkit ${candidate} toolkit)
-  _cukeel_pick(toolkit located version)
+  _cukeel_pick(toolkit located root version)
   _cukeel_load(record)
   if(toolkit.version)
     _cukeel_check_version(${candidate} ${record} ${toolkit})
@@ -102,7 +103,11 @@ function(_cukeel_check_candidate candidate record)
   endif()
   if(toolkit.located)
     _cukeel_inspect_parts(${toolkit})
-    _cukeel_check_inventory(${candidate} ${toolkit})
+    _cukeel_real_path(root "${toolkit.root}")
+    if(root MATCHES "^.*/installs-v1/cuda-[^/]+")
+      _cukeel_use(toolkit/inventory)
+      _cukeel_check_inventory(${candidate} "${CMAKE_MATCH_0}")
+    endif()
   endif()
   _cukeel_adopt_findings(${candidate} ${toolkit})
   if(NOT toolkit.located)
@@ -110,6 +115,7 @@ function(_cukeel_check_candidate candidate record)
   endif()
 
   foreach(component IN LISTS record.components)
+    _cukeel_use(toolkit/components)
     _cukeel_check_component(${candidate} ${component} ${record.any_host})
   endforeach()
   _cukeel_check_dialect(${candidate} ${toolkit} ${record.standard})

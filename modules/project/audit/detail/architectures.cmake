@@ -1,7 +1,7 @@
 # The architectures that targets really get: checked, respelled where CMake needs it, and reported.
 _cukeel_use(
-  architectures/check architectures/parse architectures/select cuda/nvcc findings
-  project/audit/detail/cuda_settings project/targets support
+  architectures/check architectures/parse cuda/nvcc findings project/audit/detail/cuda_settings
+  project/targets support
 )
 
 function(_cukeel_judge_target_architectures settings choice has_defaults target flags)
@@ -19,6 +19,7 @@ function(_cukeel_judge_target_architectures settings choice has_defaults target 
     set(selected "")
   elseif(has_defaults AND text STREQUAL choice.architectures)
   elseif(has_defaults OR NOT is_plain)
+    _cukeel_use(architectures/select)
     _cukeel_select_architectures(selected ${settings} ${choice} "${origin}" "${text}")
   elseif(text MATCHES "^[1-9]")
     _cukeel_check_projects_own_architectures(${settings} ${choice.toolkit} "${origin}" "${text}")

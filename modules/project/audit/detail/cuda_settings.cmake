@@ -1,8 +1,8 @@
 # What a project sets after the choice is held to the same checks as the choice itself. Targets that
 # are set up alike are judged once.
 _cukeel_use(
-  cache cuda/nvcc cxx/identify findings os project/audit/detail/architectures project/audit/dialect
-  project/directory project/link_graph project/targets support toolkit/locate toolkit/toolkit
+  cache cuda/nvcc cxx/identify findings os project/audit/detail/architectures project/directory
+  project/link_graph project/targets support toolkit/locate toolkit/toolkit
 )
 
 _cukeel_define_struct(
@@ -15,7 +15,8 @@ _cukeel_define_struct(
   findings
 )
 
-# Sets <prefix>.<target> to what each target inherits that bears on architectures, host or dialect.
+# Sets <prefix>.<target> to what each target inherits that bears on architectures, host or dialect,
+# and <prefix> to whether any does.
 function(_cukeel_inherited_cuda_settings prefix survey)
   _cukeel_pick(survey cuda_targets linked)
   set(graph "")
@@ -35,39 +36,38 @@ function(_cukeel_inherited_cuda_settings prefix survey)
       list(APPEND names ${users})
     endif()
   endforeach()
-  return(PROPAGATE ${names})
+  string(COMPARE NOTEQUAL "${names}" "" ${prefix})
+  return(PROPAGATE ${prefix} ${names})
 endfunction()
 
 # Gives one record of settings for each set of targets that are set up alike.
 function(_cukeel_group_cuda_targets out survey)
-  _cukeel_get(targets ${survey} cuda_targets)
+  _cukeel_get(sets ${survey} cuda_peers)
   _cukeel_inherited_cuda_settings(inherited ${survey})
+  if(inherited)
+    _cukeel_get(sets ${survey} cuda_targets) # Peers may differ in what they link.
+  endif()
   set(groups "")
-  set(last_values "")
-  foreach(target IN LISTS targets)
-    get_target_property(directory ${target} SOURCE_DIR)
-    get_target_property(architectures ${target} CUDA_ARCHITECTURES)
-    get_target_property(standard ${target} CUDA_STANDARD)
-    get_target_property(cxx_standard ${target} CXX_STANDARD)
+  foreach(peers IN LISTS sets)
+    _cukeel_unpack_peers(targets target "${peers}")
+    set(key "")
+    foreach(property SOURCE_DIR CUDA_ARCHITECTURES CUDA_STANDARD CXX_STANDARD CUDA_PTX_COMPILATION)
+      get_target_property(value ${target} ${property})
+      string(APPEND key "${value}|")
+    endforeach()
     get_target_property(features ${target} COMPILE_FEATURES)
-    get_target_property(is_ptx ${target} CUDA_PTX_COMPILATION)
     get_target_property(options ${target} COMPILE_OPTIONS)
     get_target_property(flags ${target} COMPILE_FLAGS)
-    set(key "${directory}|${architectures}|${standard}|${cxx_standard}|${features}|${is_ptx}")
-    if(NOT last_values STREQUAL "${key}${options}${flags}${inherited.${target}}")
-      set(last_values "${key}${options}${flags}${inherited.${target}}")
-      set(options "${options};${flags};${inherited.${target}}")
-      if(NOT options MATCHES "arch|code|bin|std|unsupported")
-        set(options "")
-      endif()
-      string(SHA1 key "${key}|${options}")
-      if(NOT DEFINED group.${key})
-        _cukeel_new(group.${key} settings options "${options};${features}")
-        list(APPEND groups ${group.${key}})
-      endif()
-      set(group ${group.${key}})
+    set(options "${options};${flags};${inherited.${target}}")
+    if(NOT options MATCHES "arch|code|bin|std|unsupported")
+      set(options "")
     endif()
-    set_property(GLOBAL APPEND PROPERTY _cukeel.${group}.targets ${target})
+    string(SHA1 key "${key}${features}|${options}")
+    if(NOT DEFINED group.${key})
+      _cukeel_new(group.${key} settings options "${options};${features}")
+      list(APPEND groups ${group.${key}})
+    endif()
+    _cukeel_append(${group.${key}} targets ${targets})
   endforeach()
   set(${out} "${groups}" PARENT_SCOPE)
 endfunction()
@@ -101,7 +101,8 @@ endfunction()
 # Only a directory that has called cukeel_enable_cuda() gets defaults.
 function(_cukeel_judge_cuda_target settings choice target)
   _cukeel_get(options ${settings} options)
-  _cukeel_record_of_target(own_choice ${target})
+  get_target_property(directory ${target} SOURCE_DIR)
+  _cukeel_record_of_directory(own_choice "${directory}")
   if(own_choice)
     set(choice ${own_choice})
   endif()
@@ -130,10 +131,12 @@ function(_cukeel_judge_target_dialect settings choice has_defaults target flags)
     # Without cukeel's flag for it, CMake would go down to an older dialect by itself.
     _cukeel_memo_get(is_supplied supplied_dialect.${standard})
     if(is_supplied)
+      _cukeel_use(project/audit/dialect)
       _cukeel_inherited_standard(standard ${choice} ${cxx_standard})
       _cukeel_set(${settings} standard ${standard})
     endif()
   elseif(cxx_standard OR unasked LESS choice.standard)
+    _cukeel_use(project/audit/dialect)
     _cukeel_inherited_standard(standard ${choice} "${cxx_standard}")
     _cukeel_set(${settings} standard ${standard})
   endif()
@@ -168,6 +171,7 @@ function(_cukeel_judge_target_dialect settings choice has_defaults target flags)
   endif()
   _cukeel_memo_set(judged.${host}.${standard} TRUE)
 
+  _cukeel_use(project/audit/dialect)
   _cukeel_judge_dialect(errors ${choice} ${host} ${standard} "${flags}")
   foreach(error IN LISTS errors)
     _cukeel_get(evidence ${error} evidence)

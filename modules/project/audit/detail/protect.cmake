@@ -1,7 +1,7 @@
 # Puts the protection into the build's rules, where it holds in any shell.
 _cukeel_use(
-  cache findings leaks/attach_guard leaks/guard os project/link_graph project/scale/compiler_cache
-  project/scale/job_pool project/targets report/mode support toolkit/view
+  cache findings leaks/attach_guard leaks/guard os project/link_graph project/scale/job_pool
+  project/targets report/mode support toolkit/view
 )
 
 function(_cukeel_protect audit choice survey)
@@ -10,17 +10,39 @@ function(_cukeel_protect audit choice survey)
   if(launcher)
     # A build that finds it gone then configures again.
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${launcher}")
-    _cukeel_cache_compiles("${launcher}" ${choice} "${survey.directories}" "${survey.targets}")
-    _cukeel_install_guard("${launcher}" ${choice} "${survey.directories}")
+    _cukeel_has_compiler_cache(has_cache ${survey})
+    if(has_cache)
+      _cukeel_use(project/scale/compiler_cache)
+      _cukeel_cache_compiles("${launcher}" ${choice} "${survey.targets}")
+    endif()
+    _cukeel_install_guard("${launcher}" ${choice} "${survey.directories}" "${survey.peers}")
   endif()
-  _cukeel_pool_compiles("${survey.cuda_targets}")
+  _cukeel_pool_compiles("${survey.cuda_peers}")
   _cukeel_put_toolkit_libraries_first(${choice} ${survey})
 endfunction()
 
-function(_cukeel_install_guard launcher choice directories)
+# Tells whether cukeel's setting, a launcher or a compiler's name brings one in.
+function(_cukeel_has_compiler_cache out survey)
+  _cukeel_pick(survey peers)
+  list(TRANSFORM survey.peers REPLACE " .*" "" OUTPUT_VARIABLE targets)
+  set(launchers C_COMPILER_LAUNCHER CXX_COMPILER_LAUNCHER CUDA_COMPILER_LAUNCHER)
+  _cukeel_gather(named "${targets}" ${launchers} RULE_LAUNCH_COMPILE)
+  foreach(target IN LISTS targets)
+    foreach(language C CXX CUDA)
+      _cukeel_target_variable(compiler ${target} CMAKE_${language}_COMPILER)
+      list(APPEND named "${compiler}")
+    endforeach()
+  endforeach()
+  _cukeel_memo_get(${out} compiler_cache)
+  if(named MATCHES "ccache")
+    set(${out} TRUE)
+  endif()
+  return(PROPAGATE ${out})
+endfunction()
+
+function(_cukeel_install_guard launcher choice directories peers)
   _cukeel_pick(choice enabled_compiler toolkit)
   set(implicit_dirs "")
-  set(roots "")
   foreach(directory IN LISTS directories)
     get_directory_property(
       folders
@@ -28,10 +50,6 @@ function(_cukeel_install_guard launcher choice directories)
       DEFINITION CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES
     )
     list(APPEND implicit_dirs ${folders})
-    get_directory_property(parent DIRECTORY "${directory}" PARENT_DIRECTORY)
-    if(NOT parent IN_LIST directories)
-      list(APPEND roots "${directory}")
-    endif()
   endforeach()
   list(REMOVE_DUPLICATES implicit_dirs)
   _cukeel_first_headers_option(first_headers ${choice.toolkit} "${implicit_dirs}")
@@ -47,9 +65,7 @@ function(_cukeel_install_guard launcher choice directories)
   _cukeel_get(release ${choice.toolkit} release)
   _cukeel_work_dir(work)
   _cukeel_place_guard("${work}" "${settings}" "${paths.root}/bin/nvcc" ${release})
-  foreach(root IN LISTS roots)
-    _cukeel_guard_rules("${root}" "${launcher}" "${work}/guard.txt")
-  endforeach()
+  _cukeel_guard_rules("${launcher}" "${work}/guard.txt" "${directories}" "${peers}")
 endfunction()
 
 # Sets the survey's shared_cuda_users and name_users, of the targets that are linked.

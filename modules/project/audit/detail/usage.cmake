@@ -1,8 +1,8 @@
 # Folders and libraries of another toolkit, on targets and in the flag variables. What depends on a
 # condition, or on a target that only a subdirectory can see, is left to the guard.
 _cukeel_use(
-  findings leaks/flags os project/link_graph project/targets support toolkit/components
-  toolkit/release toolkit/toolkit toolkit/view
+  findings leaks/flag_variables os project/link_graph project/targets support toolkit/release
+  toolkit/toolkit toolkit/view
 )
 
 # Gives the properties that hold a target's own settings (`side` is empty) or those it passes on
@@ -39,8 +39,13 @@ function(_cukeel_audit_usage audit survey)
   list(REMOVE_ITEM survey.programs ${unbuilt})
   set(of_all INCLUDE_DIRECTORIES COMPILE_OPTIONS LINK_LIBRARIES)
   set(of_programs LINK_DIRECTORIES BUILD_RPATH LINK_OPTIONS LINK_FLAGS)
-  _cukeel_holders_of_suspects(holders ${audit} "${survey.built}" ${of_all})
-  _cukeel_holders_of_suspects(linkers ${audit} "${survey.programs}" ${of_programs})
+  list(TRANSFORM survey.peers REPLACE " .*" "" OUTPUT_VARIABLE examples)
+  _cukeel_gather(options "${examples}" COMPILE_OPTIONS)
+  _cukeel_likely_include_dirs(words "${survey.built}")
+  list(APPEND words ${options} ${survey.unknown})
+  _cukeel_holders_of_suspects(holders ${toolkit} "${words}" "${survey.built}" ${of_all})
+  _cukeel_gather(words "${survey.programs}" ${of_programs})
+  _cukeel_holders_of_suspects(linkers ${toolkit} "${words}" "${survey.programs}" ${of_programs})
   list(APPEND holders ${linkers})
   list(REMOVE_DUPLICATES holders)
   foreach(target IN LISTS holders)
@@ -49,10 +54,9 @@ function(_cukeel_audit_usage audit survey)
   endforeach()
 
   _cukeel_usage_properties(passed_on INTERFACE_)
-  _cukeel_holders_of_suspects(
-    providers ${audit} "${survey.linked}"
-    INTERFACE_INCLUDE_DIRECTORIES ${passed_on.flags} ${passed_on.libraries}
-  )
+  set(of_linked INTERFACE_INCLUDE_DIRECTORIES ${passed_on.flags} ${passed_on.libraries})
+  _cukeel_gather(words "${survey.linked}" ${of_linked})
+  _cukeel_holders_of_suspects(providers ${toolkit} "${words}" "${survey.linked}" ${of_linked})
   _cukeel_gather(releases "${survey.linked}" CUKEEL_CUDA_RELEASE)
   _cukeel_get(own ${toolkit} release)
   list(REMOVE_ITEM releases ${own})
@@ -72,9 +76,23 @@ function(_cukeel_audit_usage audit survey)
   endforeach()
 endfunction()
 
+# Gives the include folders that are named like a toolkit's. Most lie among the sources, and without
+# that common start the long list is searched in half the time.
+function(_cukeel_likely_include_dirs out targets)
+  _cukeel_gather_values(folders "${targets}" INCLUDE_DIRECTORIES)
+  string(REPLACE "${CMAKE_SOURCE_DIR}/" "|/" folders "${folders}")
+  _cukeel_certain_items(folders "${folders}")
+  list(FILTER folders INCLUDE REGEX "/(include(/*$|/[^/]*-gnu)|lib|stubs|cccl)")
+  string(REPLACE "|/" "${CMAKE_SOURCE_DIR}/" ${out} "${folders}")
+  return(PROPAGATE ${out})
+endfunction()
+
 # Tells whether a path, used as a folder or as a library, might bring in another release.
 function(_cukeel_is_suspect out toolkit path)
-  _cukeel_holds_other_release(suspect ${toolkit} "${path}")
+  set(suspect FALSE)
+  if(IS_DIRECTORY "${path}")
+    _cukeel_holds_other_release(suspect ${toolkit} "${path}")
+  endif()
   if(path MATCHES "/lib(cu|nv|nccl|npp)[^/]*$" OR EXISTS "${path}/libcuda.so.1")
     _cukeel_get(own_dirs ${toolkit} library_dirs)
     _cukeel_real_path(path "${path}")
@@ -86,14 +104,10 @@ function(_cukeel_is_suspect out toolkit path)
   set(${out} ${suspect} PARENT_SCOPE)
 endfunction()
 
-# Gives those of `targets` that mention something suspect in the listed properties.
-function(_cukeel_holders_of_suspects out audit targets)
-  _cukeel_get(toolkit ${audit} toolkit)
-  _cukeel_gather(words "${targets}" ${ARGN})
+# Gives those of `targets` that mention a suspect one of `words` in the listed properties.
+function(_cukeel_holders_of_suspects out toolkit words targets)
   set(names "${words}")
   list(FILTER names INCLUDE REGEX "^(-l)?(cu|nv|nccl|npp)[A-Za-z_]*$")
-  # Only these can be, or hold, a folder that is looked for.
-  list(FILTER words INCLUDE REGEX "/(include(/*$|[ ,]|/[^/]*-gnu)|lib|stubs|cccl)")
   string(REGEX MATCHALL "/[^][;,: \"]+" paths "${words}")
   set(whole "${words}") # A folder's name may hold a blank.
   list(FILTER whole INCLUDE REGEX "^/")
@@ -153,10 +167,12 @@ endfunction()
 
 # CMake would say only that a target is missing. A subdirectory may have one of its own, though.
 function(_cukeel_advise_on_missing_libraries audit survey)
-  _cukeel_load(audit survey)
+  _cukeel_pick(audit any_host toolkit)
+  _cukeel_pick(survey unknown)
   list(FILTER survey.unknown INCLUDE REGEX "^CUDA::")
   list(REMOVE_DUPLICATES survey.unknown)
   foreach(item IN LISTS survey.unknown)
+    _cukeel_use(toolkit/components)
     _cukeel_new(candidate candidate toolkit ${audit.toolkit})
     _cukeel_parse_components(name ${candidate} "${item}")
     if(name AND "$CACHE{CUDA_${name}_LIBRARY}" MATCHES "NOTFOUND$")

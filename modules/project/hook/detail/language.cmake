@@ -1,9 +1,8 @@
-# The hook's part in enable_language(CUDA), project(... CUDA) and check_language(CUDA).
+# The hook's part in enable_language(CUDA) and project(... CUDA), at every configure.
 _cukeel_use(
   architectures/expand architectures/parse cache cxx/identify findings project/audit/audit
-  project/directory project/hook/detail/choose project/language/compilers project/language/mend
-  project/scale/settings report/mode report/report resolver/choice support toolkit/locate
-  toolkit/release toolkit/view
+  project/directory project/hook/detail/choose project/language/mend project/scale/settings
+  report/mode report/report support toolkit/locate toolkit/release toolkit/view
 )
 
 function(_cukeel_watch_language)
@@ -14,6 +13,7 @@ function(_cukeel_watch_language)
     if(wanted STREQUAL "on" AND "$CACHE{CMAKE_CUDA_COMPILER}" STREQUAL "NOTFOUND")
       unset(CMAKE_CUDA_COMPILER CACHE) # So that check_language asks again.
     endif()
+    _cukeel_use(project/hook/detail/compiler)
     variable_watch(CMAKE_CUDA_COMPILER _cukeel_on_compiler)
   elseif(kept.replaced_compiler AND "$CACHE{CMAKE_CUDA_COMPILER}" STREQUAL kept.replaced_compiler)
     # The user repeats the option. CMake would empty the cache, as it has recorded another name.
@@ -53,86 +53,6 @@ function(_cukeel_warn_of_lost_hook recorded named)
   _cukeel_print_remarks(cukeel-inject ${outcome})
 endfunction()
 
-function(_cukeel_on_compiler variable access value file)
-  _cukeel_directory_record(own)
-  if(own OR _cukeel_request)
-    return() # The project uses cukeel itself.
-  endif()
-  _cukeel_memo_get(has_chosen hook.has_chosen)
-  if(has_chosen)
-  elseif(file MATCHES "/CMakeDetermineCUDACompiler\\.cmake$")
-    _cukeel_memo_set(hook.has_chosen TRUE)
-    _cukeel_choose_for_language(names)
-    return(PROPAGATE ${names})
-  elseif(access STREQUAL "MODIFIED_ACCESS" AND value STREQUAL "NOTFOUND")
-    if(IS_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/CheckCUDA")
-      _cukeel_answer_check_language(CMAKE_CUDA_COMPILER)
-      return(PROPAGATE CMAKE_CUDA_COMPILER)
-    endif()
-  endif()
-endfunction()
-
-# check_language has just failed.
-function(_cukeel_answer_check_language out)
-  _cukeel_hook_resolve(record enable_language)
-  _cukeel_turns_cuda_on(turns_on ${record})
-  if(turns_on)
-    _cukeel_get(toolkit ${record} toolkit)
-    _cukeel_nvcc_as_found(nvcc ${toolkit})
-    _cukeel_keep_choice(${record})
-    _cukeel_keep(compiler "${nvcc}")
-    set(${out} "${nvcc}" PARENT_SCOPE)
-  endif()
-endfunction()
-
-# CMake is about to look for the compiler. Lists in `out` the variables that it sets.
-function(_cukeel_choose_for_language out)
-  set(${out} "" PARENT_SCOPE)
-  _cukeel_hook_resolve(record enable_language)
-  _cukeel_findings(errors ${record} error)
-  if(errors)
-    _cukeel_hook_fail(${record})
-    _cukeel_memo_set(hook.failed ${record})
-    return()
-  endif()
-  _cukeel_memo_set(hook.language ${record})
-  _cukeel_hook_accept(${record})
-  _cukeel_load(record)
-
-  _cukeel_nvcc_as_found(nvcc ${record.toolkit})
-  _cukeel_get(launcher ${record.toolkit} launcher)
-  if(launcher)
-    _cukeel_set(${record} launcher "") # It poses as nvcc.
-  endif()
-  _cukeel_keep(replaced_compiler "$CACHE{CMAKE_CUDA_COMPILER}")
-  _cukeel_keep(compiler "")
-  _cukeel_name_compiler(${record} "${nvcc}")
-  _cukeel_set(${record} enabled_compiler "${nvcc}")
-  set(${out} CMAKE_CUDA_COMPILER)
-
-  _cukeel_get(host ${record.host} path)
-  _cukeel_keep(host "${host}")
-  _cukeel_keep(host_is_replaced "${record.host_is_replaced}")
-  if(record.host_is_replaced OR record.host_origin MATCHES "HOST")
-    _cukeel_name_host("${host}")
-    list(APPEND ${out} CMAKE_CUDA_HOST_COMPILER)
-  endif()
-  if(record.host_is_replaced OR record.demanded_host OR record.preferred_host)
-    _cukeel_show_checks_the_host("${host}")
-  endif()
-
-  # CMake refuses a spelling that it does not know, and an older one refuses 100f.
-  _cukeel_is_cmakes_spelling(is_plain "${record.architectures_text}")
-  if(NOT is_plain OR (record.architectures_text MATCHES "f" AND CMAKE_VERSION VERSION_LESS 4.0.2))
-    set(CMAKE_CUDA_ARCHITECTURES "${record.architectures_text}" CACHE STRING "CUDA architectures")
-    _cukeel_hide_from_checks(CUDAARCHS "")
-    _cukeel_set(${record} own_architectures "${record.architectures_text}")
-    set(CMAKE_CUDA_ARCHITECTURES OFF)
-    list(APPEND ${out} CMAKE_CUDA_ARCHITECTURES)
-  endif()
-  return(PROPAGATE ${out} ${${out}})
-endfunction()
-
 # Gives the record for a language that CMake has loaded, or the empty string if it cannot be judged.
 function(_cukeel_record_of_language out)
   _cukeel_memo_get(record hook.language)
@@ -141,6 +61,7 @@ function(_cukeel_record_of_language out)
     _cukeel_hook_resolve(record enable_language)
     _cukeel_findings(errors ${record} error)
     if(errors)
+      _cukeel_use(project/hook/detail/failure)
       _cukeel_hook_fail(${record})
       _cukeel_memo_set(hook.failed ${record})
       set(failed ${record})
@@ -177,7 +98,11 @@ function(_cukeel_on_language_loaded variable access)
   if(NOT record OR record.is_cmakes_choice)
     return()
   endif()
-  _cukeel_end_checks()
+  _cukeel_memo_get(has_chosen hook.has_chosen)
+  if(has_chosen)
+    _cukeel_use(project/language/compilers)
+    _cukeel_end_checks()
+  endif()
 
   set(names "")
   if(NOT record.own_architectures STREQUAL "")
