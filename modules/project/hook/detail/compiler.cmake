@@ -1,6 +1,6 @@
 # The hook's part when CMake first looks for the CUDA compiler, or check_language(CUDA) does.
 _cukeel_use(
-  architectures/parse cache findings project/directory project/hook/detail/choose
+  architectures/parse cache findings os project/directory project/hook/detail/choose
   project/hook/detail/failure project/language/compilers resolver/choice support
 )
 
@@ -36,6 +36,17 @@ function(_cukeel_answer_check_language out)
   endif()
 endfunction()
 
+# Tells whether a setting names the program in a way that CMake can use as it is.
+function(_cukeel_names_plainly out origin program)
+  _cukeel_setting(value ${origin})
+  set(found "")
+  if(value MATCHES "^(/.*|[^/;]+)$")
+    _cukeel_which(found "${value}")
+  endif()
+  string(COMPARE EQUAL "${found}" "${program}" is_plain)
+  set(${out} ${is_plain} PARENT_SCOPE)
+endfunction()
+
 # CMake is about to look for the compiler. Lists in `out` the variables that it sets.
 function(_cukeel_choose_for_language out)
   set(${out} "" PARENT_SCOPE)
@@ -57,14 +68,21 @@ function(_cukeel_choose_for_language out)
   endif()
   _cukeel_keep(replaced_compiler "$CACHE{CMAKE_CUDA_COMPILER}")
   _cukeel_keep(compiler "")
-  _cukeel_name_compiler(${record} "${nvcc}")
   _cukeel_set(${record} enabled_compiler "${nvcc}")
-  set(${out} CMAKE_CUDA_COMPILER)
+  set(${out} "")
+  if(NOT "${CMAKE_CUDA_COMPILER}" STREQUAL nvcc)
+    _cukeel_name_compiler(${record} "${nvcc}")
+    list(APPEND ${out} CMAKE_CUDA_COMPILER)
+  endif()
 
   _cukeel_get(host ${record.host} path)
   _cukeel_keep(host "${host}")
   _cukeel_keep(host_is_replaced "${record.host_is_replaced}")
-  if(record.host_is_replaced OR record.host_origin MATCHES "HOST")
+  set(cmake_takes_host TRUE)
+  if(record.host_origin MATCHES "HOST")
+    _cukeel_names_plainly(cmake_takes_host ${record.host_origin} "${host}")
+  endif()
+  if(record.host_is_replaced OR NOT cmake_takes_host)
     _cukeel_name_host("${host}")
     list(APPEND ${out} CMAKE_CUDA_HOST_COMPILER)
   endif()
