@@ -2,7 +2,7 @@
 Folders and libraries that would bring another toolkit into a build. These are the user's own
 words, so they are refused by name rather than edited. `where` completes the sentence "... has".
 #]]
-_cukeel_use(cxx/identify findings leaks/environment os support toolkit/components toolkit/release)
+_cukeel_use(cxx/identify findings leaks/environment os support toolkit/components toolkit/release toolkit/view)
 
 function(_cukeel_refuse_folder owner toolkit evidence release folder)
   _cukeel_get(own ${toolkit} release)
@@ -61,6 +61,29 @@ function(_cukeel_component_of_library out name)
   set(${out} "${component}" PARENT_SCOPE)
 endfunction()
 
+# Gives the command that points the cached results of a project's own search, `path`, to the
+# toolkit's library of that name, or the empty string.
+function(_cukeel_redirect_search_command out toolkit path)
+  set(${out} "" PARENT_SCOPE)
+  cmake_path(GET path FILENAME name)
+  _cukeel_paths_for_build(paths ${toolkit})
+  _cukeel_find_in(own "${name}" ${paths.library_dirs})
+  set(options "")
+  get_cmake_property(entries CACHE_VARIABLES)
+  foreach(entry IN LISTS entries)
+    get_property(type CACHE "${entry}" PROPERTY TYPE)
+    get_property(value CACHE "${entry}" PROPERTY VALUE)
+    if(type STREQUAL "FILEPATH" AND value STREQUAL path)
+      _cukeel_shell_quote(option "-D${entry}=${own}")
+      string(APPEND options " ${option}")
+    endif()
+  endforeach()
+  if(own AND options)
+    _cukeel_shell_quote(build "${CMAKE_BINARY_DIR}")
+    set(${out} "cmake${options} ${build}" PARENT_SCOPE)
+  endif()
+endfunction()
+
 function(_cukeel_check_library_file owner toolkit where path)
   if(NOT path MATCHES "/lib([^/.]+)\\.(a|so[0-9.]*)$" OR NOT EXISTS "${path}")
     return()
@@ -91,14 +114,17 @@ function(_cukeel_check_library_file owner toolkit where path)
 
   _cukeel_is_foreign_release(foreign ${toolkit} "${release}")
   if(foreign)
-    _cukeel_choose_again_command(command CUKEEL_CUDA_VERSION ${release})
+    set(fix "Use the one of CUDA ${toolkit.release}")
+    _cukeel_redirect_search_command(command ${toolkit} "${path}")
+    if(command STREQUAL "")
+      string(APPEND fix ", or build with the toolkit that it belongs to.")
+      string(APPEND fix " -DCUKEEL_COMPONENTS=${component.name} asks for any toolkit that has it")
+      _cukeel_choose_again_command(command CUKEEL_CUDA_VERSION ${release})
+    endif()
     _cukeel_add_finding(
       ${owner} error mixed-toolkits
       "${where} has ${name} of CUDA ${release}, but nvcc is of CUDA ${toolkit.release}:\n${path}"
-      FIX
-        "Use the one of CUDA ${toolkit.release}, or build with the toolkit that it belongs to. "
-        "-DCUKEEL_COMPONENTS=${component.name} asks for any toolkit that has it."
-      COMMAND "${command}" SUBJECT "${path}"
+      FIX "${fix}." COMMAND "${command}" SUBJECT "${path}"
     )
   elseif(NOT release)
     _cukeel_add_finding(

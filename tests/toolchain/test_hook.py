@@ -79,6 +79,24 @@ def test_a_healthy_build_keeps_its_commands_and_is_reported_as_built(healthy, na
     healthy.says("CUDA_HOME", "12.4")
 
 
+@pytest.mark.parametrize("host", ["g++", "${CMAKE_CXX_COMPILER}"])
+def test_compilers_that_a_project_sets_stay_as_written_and_out_of_the_cache(healthy, host):
+    healthy.write_project(
+        f"""set(CMAKE_CUDA_COMPILER {zoo.cuda("12.9")}/bin/nvcc)
+        set(CMAKE_CUDA_HOST_COMPILER {host})
+        enable_language(CUDA)
+        {LIBRARY}"""
+    )
+    healthy.configure()
+    plain = healthy.commands()
+    shutil.rmtree(healthy.tree)
+    for _ in range(2):
+        healthy.configure(healthy.hook)
+        assert healthy.commands() == plain
+        cache = (healthy.tree / "CMakeCache.txt").read_text()
+        assert not re.search(r"^CMAKE_CUDA_(HOST_)?COMPILER:", cache, re.MULTILINE)
+
+
 def test_it_is_silent_until_a_project_asks(machine):
     machine.write_project("add_executable(app main.cpp)")
     assert "cukeel:" not in machine.configure(machine.hook)
@@ -110,7 +128,7 @@ def test_the_projects_settings_are_audited(with_cuda):
 
     with_cuda.install(zoo.cuda("12.9"), "cuda-12")
     with_cuda.write_project(settings.format("60") + PLAIN, "CXX CUDA")
-    message = with_cuda.refuses("arch-removed", naming=["sm_60", "app"])
+    message = with_cuda.refuses("arch-removed", naming=["sm_60", "app", "your other -D options"])
     with_cuda.succeed("sh", "-c", re.search("cmake --fresh.*", message)[0])
     assert with_cuda.assert_built_with("12.9")["architectures"] == "60"
 
@@ -153,6 +171,18 @@ def test_a_missing_library_has_a_fix_that_the_user_can_apply(healthy):
     healthy.configure("--fresh", healthy.hook, fix)
     healthy.says("12.9")
     assert re.search(r"/opt/cuda/\S*libnvrtc.so", healthy.commands()[-1])
+
+
+def test_a_projects_own_search_for_a_library_has_a_fix_that_names_its_entry(healthy):
+    healthy.write_project(
+        f"""find_library(RUNTIME cudart PATHS {zoo.cuda("12.4")}/lib NO_DEFAULT_PATH)
+        {PLAIN}
+        target_link_libraries(app PRIVATE ${{RUNTIME}})""",
+        "CXX CUDA",
+    )
+    message = healthy.refuses("mixed-toolkits", healthy.hook, naming=["cudart", "12.4"])
+    healthy.succeed("sh", "-c", re.search("cmake -DRUNTIME=.*", message)[0])
+    healthy.assert_built_with("12.9")
 
 
 @pytest.mark.parametrize(
