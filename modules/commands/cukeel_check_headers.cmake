@@ -19,8 +19,7 @@ function(cukeel_check_headers target)
   _cukeel_use(project/checks/checked_target project/checks/header_programs project/targets support)
   set(command cukeel_check_headers)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;EXCLUDE")
-  _cukeel_catch_swallowed_keywords("HEADERS;EXCLUDE" FILES HEADERS NAMES EXCLUDE)
-  _cukeel_reject_bad_arguments(${command} HEADERS EXCLUDE)
+  _cukeel_check_keywords(${command} "HEADERS;EXCLUDE" FILES HEADERS NAMES EXCLUDE)
   if(arg_EXCLUDE MATCHES "(^|;)(/?\\*[^;]*|[^;]*\\*\\*[^;]*)")
     message(
       FATAL_ERROR

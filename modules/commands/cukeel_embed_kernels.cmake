@@ -32,10 +32,10 @@ function(cukeel_embed_kernels target)
   set(multiple SOURCES OPTIONS VARIANTS KERNELS HEADERS DEPENDS)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "${single}" "${multiple}")
   _cukeel_join_option_values(arg_OPTIONS "${arg_OPTIONS}")
-  _cukeel_catch_swallowed_keywords(
-    "${single};${multiple}" FILES SOURCES OPTIONS VARIANTS HEADERS NAMES KERNELS DEPENDS
+  _cukeel_check_keywords(
+    cukeel_embed_kernels "${single};${multiple}"
+    FILES SOURCES OPTIONS VARIANTS HEADERS NAMES KERNELS DEPENDS
   )
-  _cukeel_reject_bad_arguments(cukeel_embed_kernels ${single} ${multiple})
   if(NOT DEFINED arg_SOURCES)
     _cukeel_refuse_embedding("${target} needs SOURCES.")
   endif()
@@ -72,19 +72,13 @@ function(cukeel_embed_kernels target)
     _cukeel_name_embedding(name ${target} ${namespace} "${source}" ${format})
     _cukeel_new(
       embedding embedding
-      record ${record}
-      target ${target}
-      source "${source}"
-      format ${format}
-      namespace ${namespace}
-      name ${name}
       base_dir "${CMAKE_CURRENT_SOURCE_DIR}"
       options "${arg_OPTIONS}"
-      variants "${variants}"
       kernels "${arg_KERNELS}"
       headers "${arg_HEADERS}"
       depends "${arg_DEPENDS}"
     )
+    _cukeel_store(${embedding} record target source format namespace name variants)
     _cukeel_add_embedding(${embedding})
   endforeach()
 endfunction()

@@ -17,12 +17,11 @@ works without cukeel_enable_cuda(), too.
 
 function(cukeel_set_architectures target)
   _cukeel_use(
-    findings install/resolve project/directory project/libraries/architectures report/report support
+    findings install/resolve project/checks/checked_target project/directory
+    project/libraries/architectures report/report support
   )
-  if(NOT TARGET "${target}")
-    message(FATAL_ERROR "cukeel_set_architectures: there is no target named '${target}'.")
-  endif()
   set(command cukeel_set_architectures)
+  _cukeel_checked_target(target ${command} "${target}")
   _cukeel_directory_record(record)
   if(NOT record)
     _cukeel_new(request request skip_host TRUE)

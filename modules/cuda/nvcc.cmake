@@ -1,5 +1,5 @@
 # What is particular to nvcc as the CUDA compiler: its flags, and the host compilers that it takes.
-_cukeel_use(architectures/check architectures/parse cxx/identify os support)
+_cukeel_use(architectures/check architectures/parse cxx/identify machine/installers os support)
 
 # Gives the compiler that the last -ccbin in nvcc's flags names, or the empty string, and the other
 # flags in <out>.rest.
@@ -36,14 +36,11 @@ function(_cukeel_check_architecture_flags owner toolkit origin flags)
   string(REGEX REPLACE "[][\"\\]" "" flags "${flags}")
   # nvcc takes only the last -arch.
   set(shorthand " (-arch|--gpu-architecture)[= ][^ ]+")
-  string(REGEX MATCHALL "${shorthand}" shorthands " ${flags}")
+  string(REGEX MATCH "^.*(${shorthand})" _ " ${flags}")
+  set(last "${CMAKE_MATCH_1}")
   string(REGEX REPLACE "${shorthand}" "" flags " ${flags}")
-  if(shorthands)
-    list(GET shorthands -1 last)
-    string(APPEND flags "${last}")
-  endif()
   set(names "((sm|compute|lto)_[0-9]+[af]?,?)+")
-  string(REGEX MATCHALL "(arch|architecture|code)[= ]${names}" words "${flags}")
+  string(REGEX MATCHALL "(arch|architecture|code)[= ]${names}" words "${flags}${last}")
   string(REGEX MATCHALL "[0-9]+[af]?" entries "${words}")
   list(REMOVE_DUPLICATES entries)
   # Only the names are checked: arch=compute_100f,code=sm_100 makes one machine code, not two.
@@ -70,7 +67,6 @@ endfunction()
 # Gives the remedy that installs a GCC which suits the toolkit.
 function(_cukeel_suitable_gcc_remedy out toolkit)
   _cukeel_host_limit(limit ${toolkit} GCC)
-  _cukeel_use(machine/installers)
   _cukeel_gcc_remedy(remedy "${limit}")
   set(${out} ${remedy} PARENT_SCOPE)
 endfunction()

@@ -60,17 +60,22 @@ function(_cukeel_change_setting_command out origin value)
   set(${out} "${command}" PARENT_SCOPE)
 endfunction()
 
-function(_cukeel_refuse_path owner severity origin path)
+# Tells whether cukeel can use a path, and adds a finding if not.
+function(_cukeel_check_path out owner severity origin path)
   _cukeel_unusable_character(character "${path}")
-  _cukeel_show(shown "${path}")
-  string(REGEX MATCH "^(.*/)([^/]*[][;\"$`\\\r\n][^/]*)" folder "${path}")
-  set(parent "${CMAKE_MATCH_1}")
-  string(REGEX REPLACE "[][;\"$`\\\r\n]" "_" name "${CMAKE_MATCH_2}")
-  _cukeel_shell_quote(from "${folder}")
-  _cukeel_shell_quote(to "${parent}${name}")
-  _cukeel_add_finding(
-    ${owner} ${severity} unusable-path
-    "${origin} leads to ${shown}, which cannot be used because it holds ${character}."
-    COMMAND "mv ${from} ${to}"
-  )
+  string(COMPARE EQUAL "${character}" "" ${out})
+  if(NOT ${out})
+    _cukeel_show(shown "${path}")
+    string(REGEX MATCH "^(.*/)([^/]*[][;\"$`\\\r\n][^/]*)" folder "${path}")
+    set(parent "${CMAKE_MATCH_1}")
+    string(REGEX REPLACE "[][;\"$`\\\r\n]" "_" name "${CMAKE_MATCH_2}")
+    _cukeel_shell_quote(from "${folder}")
+    _cukeel_shell_quote(to "${parent}${name}")
+    _cukeel_add_finding(
+      ${owner} ${severity} unusable-path
+      "${origin} leads to ${shown}, which cannot be used because it holds ${character}."
+      COMMAND "mv ${from} ${to}"
+    )
+  endif()
+  return(PROPAGATE ${out})
 endfunction()

@@ -25,6 +25,7 @@ _cukeel_define_struct(
                       [COMMAND <text>... | REMEDY <remedy>] [SUBJECT <path>])
 
 Appends to the `findings` field of any record. The pieces of each text are joined as they are.
+Where the findings do not matter, the owner is `nobody`.
 #]]
 function(_cukeel_add_finding owner severity id)
   _cukeel_new(finding finding id ${id} severity ${severity})
@@ -62,6 +63,23 @@ function(_cukeel_findings out owner)
   set(${out} "${selected}" PARENT_SCOPE)
 endfunction()
 
+# Gives the first of them, or the empty string.
+function(_cukeel_first_finding out owner)
+  _cukeel_findings(findings ${owner} ${ARGN})
+  string(REGEX MATCH "[^;]+" ${out} "${findings}")
+  return(PROPAGATE ${out})
+endfunction()
+
+# Adds a line, unless it is empty, to the evidence of findings, and sets the fields that follow.
+function(_cukeel_amend findings line)
+  foreach(finding IN LISTS findings)
+    if(NOT line STREQUAL "")
+      set_property(GLOBAL APPEND_STRING PROPERTY _cukeel.${finding}.evidence "\n${line}")
+    endif()
+    _cukeel_store_pairs(${finding} 2)
+  endforeach()
+endfunction()
+
 function(_cukeel_adopt_findings owner source)
   _cukeel_get(findings ${source} findings)
   _cukeel_append(${owner} findings ${findings})
@@ -89,8 +107,7 @@ endfunction()
 
 # Gives the first error in one line, and its id in <out>.id.
 function(_cukeel_first_error_of out owner)
-  _cukeel_findings(errors ${owner} error)
-  list(GET errors 0 error)
+  _cukeel_first_finding(error ${owner} error)
   _cukeel_load(error)
   string(REGEX MATCH "^[^\n]*" ${out} "${error.evidence}")
   set(${out}.id ${error.id})

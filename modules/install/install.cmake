@@ -6,16 +6,13 @@ _cukeel_use(
 
 function(_cukeel_lacks_only_a_host out record)
   _cukeel_findings(errors ${record} error)
+  _cukeel_collect(others "${errors}" id)
+  list(FILTER others EXCLUDE REGEX "^(host-compiler-|glibc-header-clash)")
   _cukeel_get(demanded_host ${record} demanded_host)
   set(${out} FALSE PARENT_SCOPE)
-  foreach(error IN LISTS errors)
-    _cukeel_get(id ${error} id)
-    if(demanded_host OR NOT id MATCHES "^(host-compiler-|glibc-header-clash)")
-      set(${out} FALSE PARENT_SCOPE)
-      return()
-    endif()
+  if(errors AND NOT others AND NOT demanded_host)
     set(${out} TRUE PARENT_SCOPE)
-  endforeach()
+  endif()
 endfunction()
 
 # Gives the folder of an installation whose every file is as it was, or the empty string.
@@ -64,15 +61,9 @@ function(_cukeel_install_host_compiler owner)
 endfunction()
 
 # Gives the resolver's record for one toolkit, after installing a host compiler if none suits it.
-function(_cukeel_probe_installation out root standard components)
-  _cukeel_new(
-    request request
-    toolkit_option "${root}"
-    standard "${standard}"
-    components "${components}"
-    architectures_option 80
-    cleans_environment TRUE
-  )
+function(_cukeel_probe_installation out toolkit_option standard components)
+  _cukeel_new(request request architectures_option 80 cleans_environment TRUE)
+  _cukeel_store(${request} toolkit_option standard components)
   _cukeel_resolve_installed(record ${request})
   _cukeel_lacks_only_a_host(lacks_host ${record})
   if(lacks_host)
@@ -185,14 +176,12 @@ function(_cukeel_install_missing out record)
   _cukeel_load(record)
   _cukeel_lacks_only_a_host(lacks_host ${record})
   _cukeel_findings(errors ${record} error)
-  foreach(error IN LISTS errors)
-    _cukeel_get(id ${error} id)
-    if(id MATCHES "^(invalid-|conflicting-|unsupported-|toolchain-changed|build-prereq)")
-      return()
-    elseif(id STREQUAL "torch-cuda-mismatch" AND NOT record.torch_cuda)
-      return()
-    endif()
-  endforeach()
+  _cukeel_collect(ids "${errors}" id)
+  if(";${ids}" MATCHES ";(invalid-|conflicting-|unsupported-|toolchain-changed|build-prereq)")
+    return()
+  elseif("torch-cuda-mismatch" IN_LIST ids AND NOT record.torch_cuda)
+    return()
+  endif()
   # Without a driver's record, the resolver has stopped before it looked for anything.
   if(NOT errors OR NOT record.driver OR ((record.demanded OR record.toolkit) AND NOT lacks_host))
     return()
@@ -213,7 +202,6 @@ function(_cukeel_install_missing out record)
   endif()
   _cukeel_findings(errors ${trial} error)
   _cukeel_adopt_findings(${record} ${trial})
-  if(NOT errors)
-    set(${out} TRUE PARENT_SCOPE)
-  endif()
+  string(COMPARE EQUAL "${errors}" "" ${out})
+  return(PROPAGATE ${out})
 endfunction()

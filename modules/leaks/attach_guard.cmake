@@ -44,8 +44,8 @@ function(_cukeel_join_launchers out text own)
   set(${out} "${joined}" PARENT_SCOPE)
 endfunction()
 
-# Guards the rules of directories, in front of the project's own launchers. Each item of `sets` names
-# some of their targets that have the same launchers, with blanks between. The properties are
+# Guards the rules of directories, in front of the project's own launchers. Each item of `sets`
+# names some of their targets that have the same launchers, with blanks between. The properties are
 # inherited, so a target that sees no value need not be touched.
 function(_cukeel_guard_rules launcher settings directories sets)
   foreach(step COMPILE LINK)

@@ -2,7 +2,9 @@
 Folders and libraries that would bring another toolkit into a build. These are the user's own
 words, so they are refused by name rather than edited. `where` completes the sentence "... has".
 #]]
-_cukeel_use(cxx/identify findings leaks/environment os support toolkit/components toolkit/release toolkit/view)
+_cukeel_use(
+  cxx/identify findings leaks/environment os support toolkit/components toolkit/release toolkit/view
+)
 
 function(_cukeel_refuse_folder owner toolkit evidence release folder)
   _cukeel_get(own ${toolkit} release)

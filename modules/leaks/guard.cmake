@@ -1,6 +1,6 @@
 # Tells the guard, which keeps other toolkits out of every compile and link, what was chosen.
 _cukeel_use(
-  cache cxx/identify findings native/launcher os support toolkit/component_table toolkit/toolkit
+  cache cxx/identify cxx/search native/launcher os support toolkit/component_table toolkit/toolkit
   toolkit/view
 )
 
@@ -78,8 +78,7 @@ endfunction()
 # The further arguments are those of _cukeel_guard_settings.
 function(_cukeel_guard_settings_for out record)
   _cukeel_pick(record any_host asked_by host standard toolkit)
-  set(host ${record.any_host} ${record.host})
-  list(GET host -1 host)
+  _cukeel_any_working_host(host ${record.host} ${record.any_host})
   # An unmodified project has not told which dialect it needs.
   if(record.asked_by)
     set(record.standard 0)
@@ -91,8 +90,7 @@ endfunction()
 # Gives the launcher, or nothing and a finding to `owner`.
 function(_cukeel_launcher_for out record owner severity)
   _cukeel_pick(record any_host host)
-  set(host ${record.any_host} ${record.host})
-  list(GET host -1 host)
+  _cukeel_any_working_host(host ${record.host} ${record.any_host})
   _cukeel_get(compiler ${host} path)
   _cukeel_launcher(launcher ${owner} ${severity} "${compiler}")
   set(${out} "${launcher}" PARENT_SCOPE)
@@ -101,8 +99,7 @@ endfunction()
 # Gives the words that run a command behind the build folder's guard. Without a launcher there are
 # none, which the audit reports.
 function(_cukeel_guard_command out record)
-  _cukeel_new(unreported outcome)
-  _cukeel_launcher_for(launcher ${record} ${unreported} error)
+  _cukeel_launcher_for(launcher ${record} nobody error)
   _cukeel_work_dir(work)
   set(${out} "" PARENT_SCOPE)
   if(launcher)

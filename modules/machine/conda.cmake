@@ -4,13 +4,8 @@ _cukeel_use(os support)
 # Gives the program's path, or the empty string. conda is often a shell function, which leaves its
 # program in a variable.
 function(_cukeel_find_conda out)
-  set(found "")
-  foreach(name IN ITEMS micromamba "$ENV{MAMBA_EXE}" mamba conda "$ENV{CONDA_EXE}")
-    if(found STREQUAL "" AND NOT name STREQUAL "")
-      _cukeel_which(found "${name}")
-    endif()
-  endforeach()
-  set(${out} "${found}" PARENT_SCOPE)
+  _cukeel_which_first(${out} micromamba "$ENV{MAMBA_EXE}" mamba conda "$ENV{CONDA_EXE}")
+  return(PROPAGATE ${out})
 endfunction()
 
 # Gives the same program as the first word of a command to paste.

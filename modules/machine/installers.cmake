@@ -46,10 +46,8 @@ function(_cukeel_gcc_remedy out major)
   _cukeel_conda_program(conda)
   set(installation "${conda} create -p ~/gcc-${major} -c conda-forge gxx=${major}")
   set(compiler gcc-${major}/bin/g++)
-  _cukeel_new(
-    remedy remedy
-    provides compiler installation "${installation}" location "$ENV{HOME}/${compiler}"
-    command "${installation} && export CXX=~/${compiler} CUDAHOSTCXX=~/${compiler}"
-  )
+  set(command "${installation} && export CXX=~/${compiler} CUDAHOSTCXX=~/${compiler}")
+  _cukeel_new(remedy remedy provides compiler location "$ENV{HOME}/${compiler}")
+  _cukeel_store(${remedy} installation command)
   set(${out} ${remedy} PARENT_SCOPE)
 endfunction()

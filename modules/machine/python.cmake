@@ -1,16 +1,13 @@
 # The user's Python: its environments, its search path and its torch. It is started only on demand.
 _cukeel_use(cache findings os support)
 
-_cukeel_define_struct(python_answer ok problem output)
-
 # Gives the active venv and conda prefix, and a venv that is only on PATH.
 function(_cukeel_active_environments out)
   _cukeel_split_search_path(prefixes "$ENV{VIRTUAL_ENV}:$ENV{CONDA_PREFIX}")
   _cukeel_python(python)
-  if(python MATCHES "^(.*)/bin/[^/]+$")
-    if(EXISTS "${CMAKE_MATCH_1}/pyvenv.cfg")
-      list(APPEND prefixes "${CMAKE_MATCH_1}")
-    endif()
+  string(REGEX REPLACE "/bin/[^/]+$" "" prefix "${python}")
+  if(EXISTS "${prefix}/pyvenv.cfg")
+    list(APPEND prefixes "${prefix}")
   endif()
   list(REMOVE_DUPLICATES prefixes)
   set(${out} "${prefixes}" PARENT_SCOPE)
@@ -20,17 +17,12 @@ function(_cukeel_python out)
   set(names ${Python_EXECUTABLE} ${Python3_EXECUTABLE} ${PYTHON_EXECUTABLE})
   _cukeel_split_search_path(prefixes "$ENV{VIRTUAL_ENV}:$ENV{CONDA_PREFIX}")
   list(TRANSFORM prefixes APPEND /bin/python)
-  foreach(name IN LISTS names prefixes ITEMS python3 python)
-    _cukeel_which(python "${name}")
-    if(NOT python STREQUAL "")
-      break()
-    endif()
-  endforeach()
-  set(${out} "${python}" PARENT_SCOPE)
+  _cukeel_which_first(${out} ${names} ${prefixes} python3 python)
+  return(PROPAGATE ${out})
 endfunction()
 
 #[[
-Asks a Python about itself, once per CMake run. Sets <result>.ok and .problem as _cukeel_run does,
+Asks a Python about itself, once per CMake run. Sets <result>.problem as _cukeel_run does,
 .version, .path, and .torch_dir, .torch_version and .torch_cuda, which need such a torch.
 #]]
 function(_cukeel_describe_python result python)
@@ -57,27 +49,15 @@ if torch and torch.origin:
 ]]
   )
   _cukeel_memo_get(answer "python.${python}:$ENV{PYTHONPATH}")
-  if(NOT answer)
+  if(answer STREQUAL "")
     _cukeel_run(run COMMAND "${python}" -c "${script}")
-    _cukeel_new(answer python_answer ok ${run.ok} problem "${run.problem}" output "${run.output}")
-    _cukeel_memo_set("python.${python}:$ENV{PYTHONPATH}" ${answer})
+    set(answer "\nproblem=${run.problem}\n${run.output}")
+    _cukeel_memo_set("python.${python}:$ENV{PYTHONPATH}" "${answer}")
   endif()
-  _cukeel_load(answer)
-  set(${result}.ok ${answer.ok} PARENT_SCOPE)
-  set(${result}.problem "${answer.problem}" PARENT_SCOPE)
-  foreach(field IN ITEMS version path torch_dir torch_version torch_cuda)
-    set(${result}.${field} "" PARENT_SCOPE)
-    if(answer.output MATCHES "\n${field}=([^\n]*)")
-      set(${result}.${field} "${CMAKE_MATCH_1}" PARENT_SCOPE)
-    endif()
+  foreach(field problem version path torch_dir torch_version torch_cuda)
+    string(REGEX MATCH "\n${field}=([^\n]*)" _ "${answer}")
+    set(${result}.${field} "${CMAKE_MATCH_1}" PARENT_SCOPE)
   endforeach()
-endfunction()
-
-function(_cukeel_python_search_path out)
-  _cukeel_python(python)
-  _cukeel_describe_python(facts "${python}")
-  _cukeel_split_search_path(folders "${facts.path}")
-  set(${out} "${folders}" PARENT_SCOPE)
 endfunction()
 
 # Sets the record's torch_version and torch_cuda, or adds an error to it.
@@ -96,6 +76,7 @@ function(_cukeel_detect_torch record)
   endif()
   _cukeel_set(${record} python "${python}")
   _cukeel_shell_quote(quoted_python "${python}")
+  set(isolated "/(pip-)?build-env-|/builds-v[0-9]+/") # the environments of pip, build and uv
 
   if(facts.torch_cuda)
     _cukeel_set(${record} torch_version "${facts.torch_version}" torch_cuda ${facts.torch_cuda})
@@ -113,8 +94,7 @@ function(_cukeel_detect_torch record)
       FIX "Activate the environment that has torch, or set Python_EXECUTABLE."
       COMMAND "source .venv/bin/activate"
     )
-  elseif(facts.ok AND "${python}:$ENV{PYTHONPATH}" MATCHES "/(pip-)?build-env-|/builds-v[0-9]+/")
-    # Those are the temporary environments of pip, build and uv.
+  elseif(NOT facts.problem AND "${python}:$ENV{PYTHONPATH}" MATCHES "${isolated}")
     _cukeel_add_finding(
       ${record} error build-prereq-missing
       "This build needs torch, but its isolated environment hides the installed one."
@@ -122,7 +102,7 @@ function(_cukeel_detect_torch record)
       COMMAND "pip install --no-build-isolation ."
     )
   else()
-    if(facts.ok)
+    if(NOT facts.problem)
       set(facts.problem "has no torch")
     endif()
     _cukeel_add_finding(

@@ -54,8 +54,6 @@ function(_cukeel_helper_runs out program)
     OUTPUT_VARIABLE usage
     ERROR_VARIABLE usage
   )
-  set(${out} FALSE PARENT_SCOPE)
-  if(usage MATCHES "Usage: cukeel-")
-    set(${out} TRUE PARENT_SCOPE)
-  endif()
+  string(REGEX MATCH "Usage: cukeel-" ${out} "${usage}")
+  return(PROPAGATE ${out})
 endfunction()

@@ -66,7 +66,7 @@ function(_cukeel_helper_is_sound out program)
       set(is_sound FALSE)
     endif()
   endif()
-  set(${out} ${is_sound} PARENT_SCOPE)
+  set(${out} "${is_sound}" PARENT_SCOPE)
 endfunction()
 
 # Tells what went wrong with the compilers. Leaves `out` alone if the folder is of no use.

@@ -1,17 +1,11 @@
 # Shared libraries: how this system names them, and where its loader finds them.
-_cukeel_use(os/paths os/process)
+_cukeel_use(os/paths os/process support)
 
 # Finds lib<name>.so, or where only that exists, as in a wheel, the one with a version.
 function(_cukeel_find_shared_library out name)
-  foreach(folder IN LISTS ARGN)
-    _cukeel_glob(found "${folder}" "lib${name}.so" "lib${name}.so.[0-9]*")
-    if(NOT found STREQUAL "")
-      list(GET found 0 found)
-      set(${out} "${found}" PARENT_SCOPE)
-      return()
-    endif()
-  endforeach()
-  set(${out} "" PARENT_SCOPE)
+  _cukeel_glob(found "${ARGN}" "lib${name}.so" "lib${name}.so.[0-9]*")
+  _cukeel_take_field(first found ";")
+  set(${out} "${first}" PARENT_SCOPE)
 endfunction()
 
 # The major version in a shared library's name, or the empty string. CUPTI's file is named after a
@@ -34,14 +28,11 @@ function(_cukeel_major_of_library out path)
   endif()
 endfunction()
 
-# Gives the file that the loader takes for a library by itself, or the empty string.
+# Gives the file that the loader takes for a library by itself, or the empty string, and in
+# <out>.index the file in which that is written down.
 function(_cukeel_loaded_library out name major)
   _cukeel_run(known COMMAND /sbin/ldconfig -p)
   string(REGEX MATCH "lib${name}\\.so\\.${major} [^\n]*=> ([^\n]*)" _ "${known.output}")
   set(${out} "${CMAKE_MATCH_1}" PARENT_SCOPE)
-endfunction()
-
-# Gives the file in which that is written down.
-function(_cukeel_loaders_index out)
-  set(${out} /etc/ld.so.cache PARENT_SCOPE)
+  set(${out}.index /etc/ld.so.cache PARENT_SCOPE)
 endfunction()

@@ -1,14 +1,13 @@
 # How many compiles this machine has room for, within the limits of a container or a batch job.
 _cukeel_use(os/process)
 
-# Gives the first group of `pattern` in a file of the kernel's, or the empty string.
+# Gives the last group of `pattern` in a file of the kernel's, or the empty string.
 function(_cukeel_read_kernel_value out path pattern)
   set(${out} "" PARENT_SCOPE)
   if(EXISTS "${path}")
     file(READ "${path}" text)
-    if("\n${text}" MATCHES "\n${pattern}")
-      set(${out} "${CMAKE_MATCH_1}" PARENT_SCOPE)
-    endif()
+    string(REGEX MATCH "\n${pattern}" _ "\n${text}")
+    set(${out} "${CMAKE_MATCH_${CMAKE_MATCH_COUNT}}" PARENT_SCOPE)
   endif()
 endfunction()
 
@@ -47,10 +46,7 @@ function(_cukeel_available_memory out)
         continue()
       endif()
       # Cached files count towards the limit too, but they give way.
-      _cukeel_read_kernel_value(used "${group}/memory.stat" "anon ([0-9]+)")
-      if(used STREQUAL "")
-        _cukeel_read_kernel_value(used "${group}/memory.stat" "total_rss ([0-9]+)")
-      endif()
+      _cukeel_read_kernel_value(used "${group}/memory.stat" "(anon|total_rss) ([0-9]+)")
       math(EXPR room "(${limit} - 0${used}) / 1048576")
       if(room LESS available)
         set(available ${room})

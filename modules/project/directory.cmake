@@ -1,5 +1,6 @@
 # The toolchain of a directory. cukeel_enable_cuda() leaves its record in a variable, which later
 # subdirectories inherit. From here on it is passed as an argument.
+_cukeel_use(project/targets)
 
 function(_cukeel_set_directory_record record)
   set(_cukeel_record ${record} PARENT_SCOPE)
@@ -10,8 +11,8 @@ function(_cukeel_directory_record out)
   set(${out} "${_cukeel_record}" PARENT_SCOPE)
 endfunction()
 
-function(_cukeel_record_of_directory out directory)
-  get_directory_property(record DIRECTORY "${directory}" DEFINITION _cukeel_record)
+function(_cukeel_record_of_target out target)
+  _cukeel_target_variable(record ${target} _cukeel_record)
   set(${out} "${record}" PARENT_SCOPE)
 endfunction()
 

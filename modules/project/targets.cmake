@@ -14,12 +14,26 @@ function(_cukeel_target_variable _out _target _variable)
   set(${_out} "${_value}" PARENT_SCOPE)
 endfunction()
 
-function(_cukeel_all_directories out directory)
-  set(directories "${directory}")
-  get_directory_property(children DIRECTORY "${directory}" SUBDIRECTORIES)
-  foreach(child IN LISTS children)
-    _cukeel_all_directories(below "${child}")
-    list(APPEND directories ${below})
+# Gives the items of some variables, as each of the directories left them.
+function(_cukeel_gather_variables out directories)
+  set(items "")
+  foreach(directory IN LISTS directories)
+    foreach(variable IN LISTS ARGN)
+      get_directory_property(value DIRECTORY "${directory}" DEFINITION ${variable})
+      list(APPEND items ${value})
+    endforeach()
+  endforeach()
+  list(REMOVE_DUPLICATES items)
+  set(${out} "${items}" PARENT_SCOPE)
+endfunction()
+
+# Gives the further arguments, each with all the directories below it.
+function(_cukeel_all_directories out)
+  set(directories "")
+  foreach(directory IN LISTS ARGN)
+    get_directory_property(children DIRECTORY "${directory}" SUBDIRECTORIES)
+    _cukeel_all_directories(below ${children})
+    list(APPEND directories "${directory}" ${below})
   endforeach()
   set(${out} "${directories}" PARENT_SCOPE)
 endfunction()
@@ -37,30 +51,26 @@ function(_cukeel_plain_items out text assumed)
       string(REGEX REPLACE "\\$<[^<>]*>" 0 text "${text}")
     endif()
   endwhile()
-  list(FILTER text EXCLUDE REGEX "^(0?|::@.*)$")
+  list(FILTER text EXCLUDE REGEX "^(0?|::@.*|_[0-9]+-NOTFOUND)$")
   set(${out} "${text}" PARENT_SCOPE)
 endfunction()
 
 # Gives the listed properties' items that matter to some language or configuration.
 function(_cukeel_target_items out target)
-  set(items "")
-  foreach(property IN LISTS ARGN)
-    _cukeel_target_property(value ${target} ${property})
-    list(APPEND items ${value})
-  endforeach()
+  _cukeel_gather_values(items ${target} ${ARGN})
   _cukeel_plain_items(items "${items}" "(COMPILE_LANGUAGE|LINK_LANGUAGE|CONFIG):[^<>]*")
   set(${out} "${items}" PARENT_SCOPE)
 endfunction()
 
-# Calls a function once the whole project has been read, behind the project's own deferred calls.
-# The arguments must be plain words.
-function(_cukeel_at_the_end)
+# Calls a function at the end of a directory, with arguments as they are now. Those are plain words.
+function(_cukeel_defer directory)
   list(JOIN ARGN " " call)
-  cmake_language(
-    EVAL CODE
-      [[cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL cmake_language DEFER CALL]]
-      " ${call})"
-  )
+  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY \"\${directory}\" CALL ${call})")
+endfunction()
+
+# The same once the whole project has been read, behind the project's own deferred calls.
+function(_cukeel_at_the_end)
+  _cukeel_defer("${CMAKE_SOURCE_DIR}" cmake_language DEFER CALL ${ARGN})
 endfunction()
 
 # Gives the names in a set of peers, which are targets that are set up alike, and the first of them.

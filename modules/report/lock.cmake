@@ -1,5 +1,5 @@
 # A record as a toolchain file: its values, followed by the fixed text of scripts/lock_body.cmake.
-_cukeel_use(leaks/guard native/helper support toolkit/toolkit toolkit/view)
+_cukeel_use(cxx/identify leaks/guard native/helper support toolkit/toolkit toolkit/view)
 
 # Gives a function that writes out the launcher's sources. A lock file cannot count on a cache.
 function(_cukeel_launcher_for_lock out)
@@ -23,12 +23,9 @@ function(_cukeel_lock_text out record)
 
   # Without cukeel nothing mends a link between two compilers, so the host compiles C++ too.
   set(cxx_compiler "${host.path}")
-  if(record.cxx)
-    set(cxx ${record.cxx})
-    _cukeel_load(cxx)
-    if(cxx.identity STREQUAL host.identity)
-      set(cxx_compiler "${cxx.path}")
-    endif()
+  _cukeel_same_host(is_same ${host} "${record.cxx}")
+  if(is_same)
+    _cukeel_get(cxx_compiler ${record.cxx} path)
   endif()
 
   _cukeel_find_cudas_root(target_root ${toolkit})

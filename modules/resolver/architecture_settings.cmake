@@ -14,13 +14,9 @@ function(_cukeel_architectures_are_a_default out record)
     _cukeel_identify_toolkit(toolkit "${record.enabled_compiler}")
     _cukeel_get(default ${toolkit} default_architecture)
   endif()
-  set(${out} FALSE PARENT_SCOPE)
-  if(
-    CMAKE_CUDA_ARCHITECTURES STREQUAL default
-    AND default STREQUAL "$CACHE{CMAKE_CUDA_ARCHITECTURES}"
-  )
-    set(${out} TRUE PARENT_SCOPE)
-  endif()
+  set(both "${CMAKE_CUDA_ARCHITECTURES} $CACHE{CMAKE_CUDA_ARCHITECTURES}")
+  string(COMPARE EQUAL "${both}" "${default} ${default}" ${out})
+  return(PROPAGATE ${out})
 endfunction()
 
 function(_cukeel_read_architectures record request)
@@ -90,11 +86,7 @@ function(_cukeel_read_architectures record request)
     endif()
   endif()
 
-  _cukeel_parse_architectures(parsed ${record} "${origin}" "${text}")
-  _cukeel_set(
-    ${record}
-    architectures_text "${text}"
-    architectures_origin "${origin}"
-    requested_architectures "${parsed}"
-  )
+  _cukeel_parse_architectures(requested_architectures ${record} "${origin}" "${text}")
+  _cukeel_store(${record} requested_architectures)
+  _cukeel_set(${record} architectures_text "${text}" architectures_origin "${origin}")
 endfunction()

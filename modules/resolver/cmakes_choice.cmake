@@ -7,24 +7,20 @@ _cukeel_use(
 
 # What can be told of a toolkit that cukeel cannot question, such as one for another system.
 function(_cukeel_toolkit_from_cmake out)
-  set(root "${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}")
   string(REGEX MATCH "^[0-9]+\\.[0-9]+" release "${CMAKE_CUDA_COMPILER_TOOLKIT_VERSION}")
   list(TRANSFORM CMAKE_CUDA_ARCHITECTURES_ALL REPLACE "-.*" "" OUTPUT_VARIABLE architectures)
-  list(GET architectures 0 oldest)
+  list(GET architectures 0 default_architecture)
   set(library_dirs "${CMAKE_CUDA_HOST_IMPLICIT_LINK_DIRECTORIES}")
   list(FILTER library_dirs EXCLUDE REGEX "/stubs$")
   _cukeel_new(
     toolkit toolkit
     version "${CMAKE_CUDA_COMPILER_TOOLKIT_VERSION}"
-    release "${release}"
     nvcc "${CMAKE_CUDA_COMPILER}"
-    root "${root}"
+    root "${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}"
     include_dirs "${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}"
-    library_dirs "${library_dirs}"
-    architectures "${architectures}"
-    default_architecture ${oldest}
     standards "11;14;17;20"
   )
+  _cukeel_store(${toolkit} release library_dirs architectures default_architecture)
   set(${out} ${toolkit} PARENT_SCOPE)
 endfunction()
 
@@ -44,45 +40,31 @@ function(_cukeel_describe_cmakes_choice record)
     _cukeel_toolkit_from_cmake(toolkit)
   endif()
   _cukeel_detect_driver(driver)
-  _cukeel_set(
-    ${record}
-    is_cmakes_choice TRUE
-    toolkit ${toolkit}
-    toolkit_origin "left to CMake"
-    enabled_compiler "${enabled.compiler}"
-    host ${host}
-    any_host "${any_host}"
-    cxx "${cxx}"
-    driver ${driver}
-  )
+  _cukeel_store(${record} toolkit host any_host cxx driver)
+  _cukeel_set(${record} is_cmakes_choice TRUE toolkit_origin "left to CMake")
+  _cukeel_set(${record} enabled_compiler "${enabled.compiler}")
   _cukeel_read_flags(${record})
-  _cukeel_get(request ${record} request)
-  _cukeel_get(standard ${request} standard)
+  _cukeel_get(standard ${record} request.standard)
   _cukeel_read_standard(${record} "${standard}")
 endfunction()
 
 # Gives a project the architectures and components that it has asked for, as far as they exist.
 function(_cukeel_serve_request_unjudged record mode)
-  _cukeel_load(record)
-  _cukeel_read_architectures(${record} ${record.request})
-  _cukeel_load(record)
+  _cukeel_get(request ${record} request)
+  _cukeel_read_architectures(${record} ${request})
+  _cukeel_load(record request)
   if(mode STREQUAL "off" AND record.architectures_origin STREQUAL "native")
     _cukeel_get(record.requested_architectures ${record.toolkit} default_architecture)
   endif()
-  _cukeel_gpus_to_build(gpus ${record.toolkit} ${record.driver})
   _cukeel_expand_architectures(
-    architectures ${record.toolkit} "${gpus}" "${record.requested_architectures}"
+    architectures ${record.toolkit} ${record.driver} "${record.requested_architectures}"
   )
 
-  _cukeel_get(text ${record.request} components)
-  _cukeel_parse_components(components ${record} "${text}")
+  _cukeel_parse_components(components ${record} "${request.components}")
   _cukeel_new(candidate candidate toolkit ${record.toolkit})
   foreach(component IN LISTS components)
     _cukeel_check_component(${candidate} ${component} "${record.any_host}")
   endforeach()
-  _cukeel_get(libraries ${candidate} libraries)
-  _cukeel_set(
-    ${record}
-    architectures "${architectures}" components "${components}" libraries "${libraries}"
-  )
+  _cukeel_copy(${record} ${candidate} libraries)
+  _cukeel_set(${record} architectures "${architectures}" components "${components}")
 endfunction()

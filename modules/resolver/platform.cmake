@@ -1,5 +1,5 @@
 # Builds that cukeel cannot serve, whatever the toolkit.
-_cukeel_use(cache cxx/identify cxx/search findings os support target/platform)
+_cukeel_use(cache cxx/identify cxx/search findings support target/platform)
 
 # A build folder keeps its C++ compiler for good, and a toolchain file would set it again.
 function(_cukeel_drop_cxx_command out)
@@ -42,8 +42,5 @@ endfunction()
 function(_cukeel_check_platform record)
   _cukeel_check_system(${record})
   _cukeel_work_dir(work)
-  _cukeel_unusable_character(character "${work}")
-  if(NOT character STREQUAL "")
-    _cukeel_refuse_path(${record} error "The build folder" "${work}")
-  endif()
+  _cukeel_check_path(is_usable ${record} error "The build folder" "${work}")
 endfunction()

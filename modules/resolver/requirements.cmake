@@ -1,5 +1,5 @@
 # What a request asks of a toolkit, and what a project may ask of it later.
-_cukeel_use(findings support toolkit/release)
+_cukeel_use(findings machine/installers support toolkit/release)
 
 function(_cukeel_check_torch candidate record toolkit)
   _cukeel_pick(record torch_cuda torch_version)
@@ -13,7 +13,6 @@ function(_cukeel_check_torch candidate record toolkit)
   if(other_major)
     set(severity error)
   endif()
-  _cukeel_use(machine/installers)
   _cukeel_toolkit_remedy(remedy ${record.torch_cuda})
   _cukeel_add_finding(
     ${candidate} ${severity} torch-cuda-mismatch
@@ -34,7 +33,6 @@ function(_cukeel_check_dialect owner toolkit standard)
     if(first)
       set(advice " That needs CUDA ${first} or newer.")
     endif()
-    _cukeel_use(machine/installers)
     _cukeel_toolkit_remedy(remedy "${first}")
     _cukeel_add_finding(
       ${owner} error dialect-too-new

@@ -16,13 +16,13 @@ function(_cukeel_reject_bad_arguments command)
 endfunction()
 
 #[[
-  _cukeel_catch_swallowed_keywords(<keywords> [FILES <keyword>...] [NAMES <keyword>...])
+  _cukeel_check_keywords(<command> <keywords> [FILES <keyword>...] [NAMES <keyword>...])
 
-A list swallows a mistyped keyword that follows it, and this adds that to arg_UNPARSED_ARGUMENTS.
+The same, and for a mistyped keyword that the list before it has swallowed.
 No word in capitals belongs among FILES. Among NAMES one may, unless it resembles a keyword.
 #]]
-function(_cukeel_catch_swallowed_keywords keywords)
-  cmake_parse_arguments(PARSE_ARGV 1 lists "" "" "FILES;NAMES")
+function(_cukeel_check_keywords command keywords)
+  cmake_parse_arguments(PARSE_ARGV 2 lists "" "" "FILES;NAMES")
   foreach(keyword IN LISTS lists_FILES lists_NAMES)
     foreach(word IN LISTS arg_${keyword})
       if(NOT word MATCHES "^[A-Z][A-Z_]+$")
@@ -34,5 +34,5 @@ function(_cukeel_catch_swallowed_keywords keywords)
       endif()
     endforeach()
   endforeach()
-  return(PROPAGATE arg_UNPARSED_ARGUMENTS)
+  _cukeel_reject_bad_arguments(${command} ${keywords})
 endfunction()

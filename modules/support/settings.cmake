@@ -1,5 +1,5 @@
 # Reading settings from CMake variables and the environment.
-_cukeel_use(support/text)
+_cukeel_use(support/struct support/text)
 
 # Gives a setting's value by its origin: $NAME is in the environment. Blank counts as unset.
 function(_cukeel_setting out origin)
@@ -19,8 +19,7 @@ function(_cukeel_first_setting prefix)
   foreach(origin IN LISTS ARGN ITEMS "")
     _cukeel_setting(value "${origin}")
     if(NOT value STREQUAL "" OR origin STREQUAL "")
-      set(${prefix}.origin "${origin}" PARENT_SCOPE)
-      set(${prefix}.value "${value}" PARENT_SCOPE)
+      _cukeel_give(${prefix} origin value)
       return()
     endif()
   endforeach()

@@ -40,16 +40,46 @@ function(_cukeel_set handle)
   _cukeel_store_pairs(${handle} 1)
 endfunction()
 
+# Sets each field that a further argument names to the variable of the same name.
+function(_cukeel_store _handle)
+  foreach(_field IN LISTS ARGN)
+    set_property(GLOBAL PROPERTY _cukeel.${_handle}.${_field} "${${_field}}")
+  endforeach()
+endfunction()
+
 function(_cukeel_append handle field)
   set_property(GLOBAL APPEND PROPERTY _cukeel.${handle}.${field} ${ARGN})
 endfunction()
 
+# The field may be a path through other records, such as toolkit.release.
 function(_cukeel_get _out _handle _field)
   get_property(_value GLOBAL PROPERTY _cukeel.${_handle}.${_field})
-  if(NOT DEFINED _value)
+  if(DEFINED _value)
+  elseif(_field MATCHES "^([^.]+)\\.(.+)$")
+    _cukeel_get(_handle "${_handle}" ${CMAKE_MATCH_1})
+    _cukeel_get(_value "${_handle}" ${CMAKE_MATCH_2})
+  else()
     message(FATAL_ERROR "cukeel: internal error: the record '${_handle}' has no field ${_field}")
   endif()
   set(${_out} "${_value}" PARENT_SCOPE)
+endfunction()
+
+# Gives one field of each of several records.
+function(_cukeel_collect out handles field)
+  set(values "")
+  foreach(handle ${handles})
+    _cukeel_get(value ${handle} ${field})
+    list(APPEND values ${value})
+  endforeach()
+  set(${out} "${values}" PARENT_SCOPE)
+endfunction()
+
+# Copies the fields that the further arguments name.
+function(_cukeel_copy to from)
+  foreach(field IN LISTS ARGN)
+    _cukeel_get(value ${from} ${field})
+    set_property(GLOBAL PROPERTY _cukeel.${to}.${field} "${value}")
+  endforeach()
 endfunction()
 
 # Defines <variable>.<field> for every field. Each argument names a variable that holds a handle.
@@ -66,13 +96,20 @@ macro(_cukeel_load)
   endforeach()
 endmacro()
 
-# The same for a few fields of a large record, which the further arguments name.
+# The same for the fields, or paths, that the further arguments name.
 macro(_cukeel_pick variable)
   foreach(_field ${ARGN})
     get_property(${variable}.${_field} GLOBAL PROPERTY _cukeel.${${variable}}.${_field})
     if(NOT DEFINED ${variable}.${_field})
-      _cukeel_get(_ "${${variable}}" ${_field}) # For its error
+      _cukeel_get(${variable}.${_field} "${${variable}}" ${_field})
     endif()
+  endforeach()
+endmacro()
+
+# Hands a function's variables to its caller, as <prefix>.<name> for each further argument.
+macro(_cukeel_give prefix)
+  foreach(_name ${ARGN})
+    set(${prefix}.${_name} "${${_name}}" PARENT_SCOPE)
   endforeach()
 endmacro()
 

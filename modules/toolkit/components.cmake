@@ -14,25 +14,22 @@ _cukeel_define_struct(
 
 # Gives the row whose name (column 0) or library (column 1) is `word`, less any _static.
 function(_cukeel_lookup_component out column word)
-  set(${out} "" PARENT_SCOPE)
+  set(${out} "")
   string(TOLOWER "${word}" word)
   string(REGEX REPLACE "_static$" "" word "${word}")
   _cukeel_component_table(rows)
   foreach(row IN LISTS rows)
-    string(REPLACE " " ";" row "${row}")
-    list(GET row ${column} key)
+    string(REPLACE " " ";" packages "${row}")
+    list(GET packages ${column} key)
     string(TOLOWER "${key}" key)
     if(key STREQUAL word)
-      list(POP_FRONT row name library header follows_major)
-      _cukeel_new(
-        component component
-        name ${name} library ${library} header ${header} follows_major ${follows_major}
-        packages "${row}"
-      )
-      set(${out} ${component} PARENT_SCOPE)
-      return()
+      list(POP_FRONT packages name library header follows_major)
+      _cukeel_new(${out} component)
+      _cukeel_store(${${out}} name library header follows_major packages)
+      break()
     endif()
   endforeach()
+  return(PROPAGATE ${out})
 endfunction()
 
 # Gives the names in their proper case. Each may end in _static.
@@ -43,32 +40,30 @@ function(_cukeel_parse_components out owner text)
     string(REGEX REPLACE "^CUDA::" "" name "${word}")
     string(REGEX MATCH "_static$" static "${word}")
     _cukeel_lookup_component(component 0 "${name}")
-    if(component)
-      _cukeel_load(component)
-    endif()
-    if(component AND component.name MATCHES "^(cusolver_.*|nvptxcompiler)$")
-      set(static _static) # They exist in no other form.
-    endif()
-    if(component AND static AND component.name MATCHES "^(cuda_driver|nvtx3|profiler|toolkit)$")
+    if(NOT component)
+      _cukeel_component_table(known)
+      list(TRANSFORM known REPLACE " .*" "")
+      _cukeel_suggest(suggestion "${word}" ${known} VERSION STANDARD ARCHITECTURES MATCH_TORCH)
+      list(JOIN known ", " known)
       _cukeel_add_finding(
         ${owner} error invalid-setting
-        "COMPONENTS holds '${word}', but no toolkit has an archive of ${component.name}."
-        FIX "Ask for ${component.name}."
+        "COMPONENTS holds '${word}', which is not a CUDA library.${suggestion}"
+        FIX "Choose among ${known}."
       )
       continue()
-    elseif(component)
-      list(APPEND names ${component.name}${static})
-      continue()
     endif()
-    _cukeel_component_table(known)
-    list(TRANSFORM known REPLACE " .*" "")
-    _cukeel_suggest(suggestion "${word}" ${known} VERSION STANDARD ARCHITECTURES MATCH_TORCH)
-    list(JOIN known ", " known)
-    _cukeel_add_finding(
-      ${owner} error invalid-setting
-      "COMPONENTS holds '${word}', which is not a CUDA library.${suggestion}"
-      FIX "Choose among ${known}."
-    )
+    _cukeel_get(name ${component} name)
+    if(name MATCHES "^(cusolver_.*|nvptxcompiler)$")
+      list(APPEND names ${name}_static) # They exist in no other form.
+    elseif(static AND name MATCHES "^(cuda_driver|nvtx3|profiler|toolkit)$")
+      _cukeel_add_finding(
+        ${owner} error invalid-setting
+        "COMPONENTS holds '${word}', but no toolkit has an archive of ${name}."
+        FIX "Ask for ${name}."
+      )
+    else()
+      list(APPEND names ${name}${static})
+    endif()
   endforeach()
   set(${out} "${names}" PARENT_SCOPE)
 endfunction()

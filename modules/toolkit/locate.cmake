@@ -9,23 +9,22 @@ function(_cukeel_ask_nvcc result)
   return(PROPAGATE ${result}.ok ${result}.output ${result}.limit ${result}.problem)
 endfunction()
 
-# Records that a program of the toolkit, run as `result`, did not do its job.
-function(_cukeel_blame_tool toolkit program result)
+# Records that a program of the toolkit, run as `result`, did not do its job. `fault` says what is
+# wrong with its answer, in case that it has given one.
+function(_cukeel_blame_tool toolkit program result fault)
   _cukeel_temporary_folder_is_full(is_full)
   if(is_full) # nvcc does not say that this is why it fails.
     _cukeel_add_finding(${toolkit} error disk-full "There is no room for nvcc's temporary files.")
     return()
+  elseif(NOT ${result}.ok)
+    set(fault "${${result}.problem}")
   endif()
   set(id toolkit-unusable)
   if(${result}.limit)
     set(id ${${result}.limit})
   endif()
   _cukeel_shell_quote(quoted "${program}")
-  _cukeel_add_finding(
-    ${toolkit} error ${id}
-    "${program} ${${result}.problem}"
-    COMMAND "${quoted} --version"
-  )
+  _cukeel_add_finding(${toolkit} error ${id} "${program} ${fault}" COMMAND "${quoted} --version")
 endfunction()
 
 # The cheap first look, which gives the version. One program gets one record per CMake run.
@@ -64,11 +63,9 @@ function(_cukeel_identify_toolkit out program)
   endif()
 
   _cukeel_ask_nvcc(answer "${program}" --version)
-  if(NOT answer.ok)
-    _cukeel_blame_tool(${toolkit} "${program}" answer)
-  elseif(answer.output MATCHES "release [0-9.]+, V(([0-9]+\\.[0-9]+)[0-9.]*)")
+  if(answer.ok AND answer.output MATCHES "release [0-9.]+, V(([0-9]+\\.[0-9]+)[0-9.]*)")
     _cukeel_set(${toolkit} version ${CMAKE_MATCH_1} release ${CMAKE_MATCH_2})
-  elseif(answer.output MATCHES "clang version [0-9.]+")
+  elseif(answer.ok AND answer.output MATCHES "clang version [0-9.]+")
     _cukeel_new(remedy remedy provides toolkit command "unset CUDACXX")
     _cukeel_add_finding(
       ${toolkit} error unsupported-platform
@@ -79,17 +76,14 @@ function(_cukeel_identify_toolkit out program)
       REMEDY ${remedy}
     )
   else()
-    set(answer.problem "does not say that it is nvcc.")
-    _cukeel_blame_tool(${toolkit} "${program}" answer)
+    _cukeel_blame_tool(${toolkit} "${program}" answer "does not say that it is nvcc.")
   endif()
 endfunction()
 
 # Gives the last value of one of the settings that nvcc --dryrun prints.
 function(_cukeel_nvcc_setting out output name)
-  set(${out} "" PARENT_SCOPE)
-  if("\n${output}" MATCHES ".*\n#\\$ ${name}= *([^\n]*)")
-    set(${out} "${CMAKE_MATCH_1}" PARENT_SCOPE)
-  endif()
+  string(REGEX MATCH ".*\n#\\$ ${name}= *([^\n]*)" _ "\n${output}")
+  set(${out} "${CMAKE_MATCH_1}" PARENT_SCOPE)
 endfunction()
 
 # Tells whether two programs would run the same commands.
@@ -113,9 +107,8 @@ function(_cukeel_locate_toolkit toolkit any_host)
 
   set(nvcc "${toolkit.found_as}")
   _cukeel_real_path(real_program "${nvcc}")
-  _cukeel_unusable_character(character "${real_program}")
-  if(NOT character STREQUAL "")
-    _cukeel_refuse_path(${toolkit} error "${nvcc}" "${real_program}")
+  _cukeel_check_path(is_usable ${toolkit} error "${nvcc}" "${real_program}")
+  if(NOT is_usable)
     return()
   endif()
   _cukeel_ask_nvcc(answer "${nvcc}" ${dry_run})
@@ -129,10 +122,7 @@ function(_cukeel_locate_toolkit toolkit any_host)
     _cukeel_nvcc_setting(here "${answer.output}" _HERE_)
   endif()
   if(here STREQUAL "")
-    if(answer.ok)
-      set(answer.problem "does not say where its toolkit is")
-    endif()
-    _cukeel_blame_tool(${toolkit} "${nvcc}" answer)
+    _cukeel_blame_tool(${toolkit} "${nvcc}" answer "does not say where its toolkit is")
     return()
   endif()
 
@@ -172,8 +162,8 @@ endfunction()
 
 # The third look, at each part of a toolkit that has been located.
 function(_cukeel_inspect_parts toolkit)
-  _cukeel_get(inspected ${toolkit} inspected)
-  if(NOT inspected)
+  _cukeel_get(parts ${toolkit} parts)
+  if(NOT parts)
     _cukeel_use(toolkit/parts)
     _cukeel_check_parts(${toolkit})
   endif()

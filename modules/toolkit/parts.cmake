@@ -11,18 +11,22 @@ function(_cukeel_add_missing_part toolkit part file)
   )
 endfunction()
 
+function(_cukeel_add_foreign_part owner toolkit part evidence)
+  _cukeel_part_command(command ${toolkit} ${part})
+  _cukeel_add_finding(
+    ${owner} error mixed-toolkits "${evidence}"
+    FIX "Install ${part} at nvcc's version."
+    COMMAND "${command}"
+  )
+endfunction()
+
 # An empty `release` means that nothing tells it, which is not a mismatch.
 function(_cukeel_check_part_release owner toolkit part file release)
   _cukeel_is_foreign_release(foreign ${toolkit} "${release}")
   if(foreign)
     _cukeel_get(own ${toolkit} release)
-    _cukeel_part_command(command ${toolkit} ${part})
-    _cukeel_add_finding(
-      ${owner} error mixed-toolkits
-      "nvcc is of CUDA ${own}, but its ${part} is of CUDA ${release}: ${file}"
-      FIX "Install ${part} at nvcc's version."
-      COMMAND "${command}"
-    )
+    set(evidence "nvcc is of CUDA ${own}, but its ${part} is of CUDA ${release}: ${file}")
+    _cukeel_add_foreign_part(${owner} ${toolkit} ${part} "${evidence}")
   endif()
 endfunction()
 
@@ -47,7 +51,7 @@ function(_cukeel_release_of_tool out toolkit tool)
       set(release ${CMAKE_MATCH_1})
       _cukeel_store_verdict(${fingerprint} ${release})
     elseif(answer.limit)
-      _cukeel_blame_tool(${toolkit} "${tool}" answer)
+      _cukeel_blame_tool(${toolkit} "${tool}" answer "")
     endif()
   endif()
   set(${out} "${release}" PARENT_SCOPE)
@@ -59,10 +63,8 @@ function(_cukeel_release_of_crt out root)
     records "${root}"
     "../../nvidia_cuda_crt-*.dist-info" "conda-meta/cuda-crt-dev*.json"
   )
-  set(${out} "" PARENT_SCOPE)
-  if(records MATCHES "-([0-9]+\\.[0-9]+)\\.[0-9]+[^/]*$")
-    set(${out} ${CMAKE_MATCH_1} PARENT_SCOPE)
-  endif()
+  string(REGEX MATCH "-([0-9]+\\.[0-9]+)\\.[0-9]+[^/]*$" _ "${records}")
+  set(${out} "${CMAKE_MATCH_1}" PARENT_SCOPE)
 endfunction()
 
 # CCCL's version runs apart from CUDA's. A newer one is supported, an older major version is not.
@@ -74,13 +76,8 @@ function(_cukeel_check_cccl toolkit header)
     OR (release VERSION_GREATER_EQUAL 12 AND version LESS 200000)
   )
     math(EXPR major "${version} / 100000")
-    _cukeel_part_command(command ${toolkit} cccl)
-    _cukeel_add_finding(
-      ${toolkit} error mixed-toolkits
-      "nvcc is of CUDA ${release}, but its cccl is version ${major}, of an older CUDA: ${header}"
-      FIX "Install cccl at nvcc's version."
-      COMMAND "${command}"
-    )
+    set(evidence "nvcc is of CUDA ${release}, but its cccl is version ${major}, of an older CUDA")
+    _cukeel_add_foreign_part(${toolkit} ${toolkit} cccl "${evidence}: ${header}")
   endif()
 endfunction()
 
@@ -143,7 +140,7 @@ function(_cukeel_check_parts toolkit)
   set(parts "${toolkit.binary}" "${ptxas}" "${cicc}" "${host_config}" "${runtime_header}")
   list(APPEND parts "${static_runtime}" "${shared_runtime}")
   list(REMOVE_ITEM parts "")
-  _cukeel_set(${toolkit} inspected TRUE parts "${parts}")
+  _cukeel_store(${toolkit} parts)
 
   # What a wrapper does may depend on anything.
   _cukeel_get(findings ${toolkit} findings)

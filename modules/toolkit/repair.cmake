@@ -90,8 +90,7 @@ function(_cukeel_read_toolkit_value prefix value)
       break()
     endif()
   endforeach()
-  set(${prefix}.nvccs "${nvccs}" PARENT_SCOPE)
-  set(${prefix}.unusable "${unusable}" PARENT_SCOPE)
+  _cukeel_give(${prefix} nvccs unusable)
 endfunction()
 
 #[[
@@ -135,26 +134,20 @@ function(_cukeel_repair_root out owner severity origin value)
       COMMAND "${command}"
     )
   elseif(NOT reading.unusable STREQUAL "")
-    _cukeel_refuse_path(${owner} ${severity} "${origin}" "${reading.unusable}")
+    _cukeel_check_path(is_usable ${owner} ${severity} "${origin}" "${reading.unusable}")
   else()
     _cukeel_unwrap(folder "${value}")
-    _cukeel_explain_missing_nvcc(reason "${folder}")
+    _cukeel_release_of_libraries(release "${folder}/lib")
+    set(reason "holds no bin/nvcc")
+    if(NOT EXISTS "${folder}")
+      set(reason "does not exist, so it holds no nvcc")
+    elseif(release)
+      set(reason "holds the runtime of CUDA ${release} but no nvcc")
+    endif()
     _cukeel_add_finding(
       ${owner} ${severity} cuda-home-malformed
       "${origin} is ${shown}, which ${reason}."
       COMMAND "${unset}"
     )
-  endif()
-endfunction()
-
-# Completes the sentence "The folder ...".
-function(_cukeel_explain_missing_nvcc out folder)
-  _cukeel_release_of_libraries(release "${folder}/lib")
-  if(NOT EXISTS "${folder}")
-    set(${out} "does not exist, so it holds no nvcc" PARENT_SCOPE)
-  elseif(release)
-    set(${out} "holds the runtime of CUDA ${release} but no nvcc" PARENT_SCOPE)
-  else()
-    set(${out} "holds no bin/nvcc" PARENT_SCOPE)
   endif()
 endfunction()

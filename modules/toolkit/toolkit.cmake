@@ -23,8 +23,7 @@ _cukeel_define_struct(
   architectures # 75;80;90;90a
   default_architecture
   standards # 03;11;14;17;20
-  inspected # whether parts.cmake has filled in the next field
-  parts # the files that make this toolkit what it is
+  parts # the files that make this toolkit what it is, once they have been inspected
   view # the folder of links through which it is used, if any
 )
 

@@ -73,9 +73,7 @@ function(_cukeel_paths_for_build prefix toolkit)
     list(PREPEND library_dirs "${view}/lib64")
     set(stub_dirs "${view}/lib64/stubs")
   endif()
-  foreach(field nvcc root library_dirs stub_dirs)
-    set(${prefix}.${field} "${${field}}" PARENT_SCOPE)
-  endforeach()
+  _cukeel_give(${prefix} nvcc root library_dirs stub_dirs)
 endfunction()
 
 # Gives the folder that FindCUDA needs: the one above the headers, which in conda is not the root.

@@ -125,23 +125,21 @@ def unknown_fields(modules):
     """A loaded record is a set of variables, and CMake reads one that is missing as empty."""
     structs = {name: fields for module in modules for name, fields in module.structs.items()}
     any_field = set().union(*structs.values())
+    picking = r"_cukeel_(?:pick|recall_choice)\(([\w.]+)([^)]+)\)"
     for module in modules:
         for function, body in module.functions.items():
-            known = {
-                "record": set(),
-                "choice": set(),
-                "toolkit": set(),
-                "kept": set(),
-            }  # never a caller's
-            for record, fields in re.findall(
-                r"_cukeel_(?:pick|recall_choice)\((\w+)([^)]+)\)", body
-            ):
+            never_a_callers = ("record", "choice", "toolkit", "kept")
+            known = {record: set() for record in never_a_callers}
+            for record, fields in re.findall(picking, body):
                 known[record] = known.get(record, set()) | set(fields.split())
             for record in " ".join(re.findall(r"_cukeel_load\(([^)]+)\)", body)).split():
-                known[record] = structs.get(record, any_field)
-            for record, fields in known.items():
-                name = rf"{re.escape(record)}\.([a-z_0-9]+)"
-                read = set(re.findall(rf"(?<![\w./\"-]){name}", body))
-                results = set(re.findall(rf"(?:(?<!if)\(|COMPARE .* ){name}", body))
-                for field in sorted(read - fields - results):
-                    yield f"{function} of {module.name} reads {record}.{field}"
+                fields = structs.get(record.rpartition(".")[2], any_field)
+                known[record] = known.get(record, set()) | fields
+            loaded = {f"{record}.{field}" for record in known for field in known[record]}
+
+            code = re.sub(rf"{picking}|(_cukeel_get\(\S+ \S+) \S+", r"\3", body)  # less the paths
+            name = rf"(?:{'|'.join(map(re.escape, known))})(?:\.[a-z_0-9]+)+"
+            read = set(re.findall(rf"(?<![\w./\"-]){name}", code))
+            results = set(re.findall(rf"(?:(?<!if)\(|COMPARE .* )({name})", code))
+            for variable in sorted(read - loaded - results):
+                yield f"{function} of {module.name} reads {variable}"

@@ -97,7 +97,8 @@ def test_reading_a_field_that_a_record_lacks_stops_cmake(tmp_path):
         _cukeel_define_struct(point x)
         _cukeel_new(corner point)
         _cukeel_get(x ${{corner}} x)
-        _cukeel_get(y ${{corner}} y)""")
+        _cukeel_new(outer point x ${{corner}})
+        _cukeel_pick(outer x.x x.y)""")
     result = subprocess.run(["cmake", "-P", script], capture_output=True, text=True)
     assert result.returncode == 1
     assert "has no field y" in result.stderr

@@ -22,19 +22,21 @@ function(_cukeel_visible_rows out rows)
 endfunction()
 
 # nvidia-smi numbers the GPUs by PCI address. Unless told to do so too, CUDA puts the fastest first.
-function(_cukeel_check_order driver rows visible)
-  foreach(kinds rows visible)
-    list(TRANSFORM ${kinds} REPLACE "^.*, *([0-9]+\\.[0-9]),.*$" "\\1")
-    list(REMOVE_DUPLICATES ${kinds})
-    list(SORT ${kinds})
+# Where that matters, `out` becomes all the rows.
+function(_cukeel_check_order out driver rows visible)
+  foreach(set rows visible)
+    list(TRANSFORM ${set} REPLACE "^.*, *([0-9]+\\.[0-9]),.*$" "\\1" OUTPUT_VARIABLE ${set}.kinds)
+    list(REMOVE_DUPLICATES ${set}.kinds)
+    list(SORT ${set}.kinds)
   endforeach()
   if(
-    rows STREQUAL visible
+    rows.kinds STREQUAL visible.kinds
     OR "$ENV{CUDA_DEVICE_ORDER}" STREQUAL "PCI_BUS_ID"
     OR "$ENV{CUDA_VISIBLE_DEVICES}" MATCHES "GPU-"
   )
     return()
   endif()
+  set(${out} "${rows}" PARENT_SCOPE)
   _cukeel_set(${driver} gpus_are_uncertain TRUE)
   _cukeel_add_finding(
     ${driver} note arch-undetected
@@ -46,11 +48,9 @@ function(_cukeel_check_order driver rows visible)
 endfunction()
 
 function(_cukeel_query_driver driver)
-  _cukeel_which(smi nvidia-smi)
-  if(smi STREQUAL "")
-    _cukeel_driver_places(places)
-    _cukeel_find_in(smi nvidia-smi ${places.tools})
-  endif()
+  _cukeel_driver_places(places)
+  list(TRANSFORM places.tools APPEND /nvidia-smi)
+  _cukeel_which_first(smi nvidia-smi ${places.tools})
   if(smi STREQUAL "")
     return()
   endif()
@@ -60,15 +60,12 @@ function(_cukeel_query_driver driver)
     string(APPEND fields ,uuid)
   endif()
   _cukeel_run(query COMMAND "${smi}" --query-gpu=${fields} --format=csv,noheader)
-  string(COMPARE EQUAL "${query.limit}" tool-timeout timed_out)
-  if(NOT timed_out)
+  set(id tool-timeout)
+  if(NOT query.limit STREQUAL id)
+    set(id driver-unusable)
     _cukeel_run(overview COMMAND "${smi}")
   endif()
-  if(timed_out OR NOT (query.ok OR overview.ok))
-    set(id driver-unusable)
-    if(timed_out)
-      set(id tool-timeout)
-    endif()
+  if(id STREQUAL "tool-timeout" OR NOT (query.ok OR overview.ok))
     _cukeel_add_finding(
       ${driver} warning ${id}
       "nvidia-smi (${smi}) ${query.problem}, so the driver and the GPUs are unknown."
@@ -81,11 +78,7 @@ function(_cukeel_query_driver driver)
   string(REGEX MATCHALL "[^\n]+" rows "${table}")
   list(FILTER rows INCLUDE REGEX ",.*,") # Warnings come on lines of their own.
   _cukeel_visible_rows(visible "${rows}")
-  _cukeel_check_order(${driver} "${rows}" "${visible}")
-  _cukeel_get(uncertain ${driver} gpus_are_uncertain)
-  if(uncertain)
-    set(visible "${rows}")
-  endif()
+  _cukeel_check_order(visible ${driver} "${rows}" "${visible}")
   set(gpus "")
   set(names "")
   set(version "")

@@ -1,6 +1,6 @@
 # From a failed probe to its cause.
 _cukeel_use(
-  cuda/nvcc findings machine/installers os probe/detail/probe support toolkit/packages
+  cuda/nvcc cxx/search findings machine/installers os probe/detail/probe support toolkit/parts
   toolkit/release
 )
 
@@ -66,8 +66,7 @@ function(_cukeel_blame_failed_probe owner record toolkit host stage error)
       FIX "${fix}"
     )
   elseif(stage STREQUAL "link")
-    set(linker ${host} ${record.cxx})
-    list(GET linker -1 linker)
+    _cukeel_any_working_host(linker ${record.cxx} ${host})
     _cukeel_load(linker)
     _cukeel_add_finding(
       ${owner} error host-compiler-unusable
@@ -105,13 +104,8 @@ function(_cukeel_blame_failed_probe owner record toolkit host stage error)
   elseif(
     error MATCHES "\\.cudafe1\\.stub\\.c|/crt/[a-z_0-9]+\\.h(pp)?[(:][0-9]+.*(macro|undefined)"
   )
-    _cukeel_part_command(command ${toolkit} crt)
-    _cukeel_add_finding(
-      ${owner} error mixed-toolkits
-      "The crt headers do not fit the code that nvcc ${toolkit.release} generates.\n${error}"
-      FIX "Install crt at nvcc's version."
-      COMMAND "${command}"
-    )
+    set(evidence "The crt headers do not fit the code that nvcc ${toolkit.release} generates.")
+    _cukeel_add_foreign_part(${owner} ${toolkit} crt "${evidence}\n${error}")
   else()
     _cukeel_add_finding(
       ${owner} error host-compiler-unusable

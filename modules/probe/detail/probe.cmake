@@ -9,14 +9,13 @@ For a compiler that lacked time, memory or disk space, it is that finding's id a
 People mend a failure by editing a header. So a failure is remembered with two more parts: the
 fingerprint of the files that were read, and their names.
 #]]
-_cukeel_use(cache cxx/gnu findings leaks/guard native/launcher os support toolkit/view)
+_cukeel_use(cache cxx/gnu cxx/search findings leaks/guard native/launcher os support toolkit/view)
 
 # The project's link flags may need files of its own, so they are tried only where they may help.
 function(_cukeel_link_probe result record toolkit host program)
   _cukeel_load(record)
   _cukeel_paths_for_build(paths ${toolkit})
-  set(linker ${host} ${record.cxx})
-  list(GET linker -1 linker)
+  _cukeel_any_working_host(linker ${record.cxx} ${host})
   _cukeel_load(linker)
   _cukeel_newer_host_library(host_library ${host} "${record.cxx}")
   _cukeel_find_in(runtime libcudart_static.a ${paths.library_dirs})
@@ -87,8 +86,7 @@ function(_cukeel_run_probe out record toolkit host flags)
   endif()
   file(REMOVE_RECURSE "${work}/probe")
   set(${out} "${verdict}" PARENT_SCOPE)
-  set(${out}.headers "${headers}" PARENT_SCOPE)
-  set(${out}.guard "${guard}" PARENT_SCOPE)
+  _cukeel_give(${out} headers guard)
 endfunction()
 
 function(_cukeel_probe_fingerprint out record toolkit host flags)
@@ -99,8 +97,7 @@ function(_cukeel_probe_fingerprint out record toolkit host flags)
   set(text "${source} ${method} ${record.standard} ${flags} ${record.link_flags}")
   string(APPEND text " ${host.identity} ${host.search_dirs}")
   string(APPEND text " $ENV{NVCC_PREPEND_FLAGS} $ENV{NVCC_APPEND_FLAGS}")
-  set(linker ${host} ${record.cxx})
-  list(GET linker -1 linker)
+  _cukeel_any_working_host(linker ${record.cxx} ${host})
   _cukeel_load(linker)
 
   # People patch math_functions.h to get past a newer glibc.
@@ -127,10 +124,9 @@ function(_cukeel_probe prefix record toolkit host flags)
   endif()
 
   if(verdict STREQUAL "")
-    _cukeel_get(compiler ${host} description)
-    _cukeel_get(release ${toolkit} release)
-    _cukeel_get(standard ${record} standard)
-    message(VERBOSE "cukeel: probing CUDA ${release} with ${compiler}, C++${standard}")
+    _cukeel_load(record toolkit host)
+    set(pair "CUDA ${toolkit.release} with ${host.description}")
+    message(VERBOSE "cukeel: probing ${pair}, C++${record.standard}")
     _cukeel_run_probe(verdict ${record} ${toolkit} ${host} "${flags}")
     # A diagnostic about the source will come again. A missing file may not.
     set(lasting "^compile .*(\\([0-9]+\\)|:[0-9]+): error|^link .*undefined reference")

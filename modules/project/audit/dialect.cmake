@@ -4,16 +4,12 @@ _cukeel_use(findings report/mode resolver/requirements support)
 # Gives a target's dialect where CUDA has none of its own: that of C++, if it is high enough.
 # Nobody has asked for it in CUDA sources, so it gives way to the newest that works.
 function(_cukeel_inherited_standard out choice cxx_standard)
-  _cukeel_pick(choice host standard toolkit)
-  _cukeel_get(supported ${choice.toolkit} standards)
-  list(REVERSE supported)
+  _cukeel_pick(choice host standard toolkit.standards)
+  list(REVERSE choice.toolkit.standards)
+  string(REPLACE 98 03 cxx_standard "${cxx_standard}")
   set(${out} ${choice.standard} PARENT_SCOPE)
-  foreach(standard IN LISTS supported)
-    if(
-      standard GREATER choice.standard
-      AND standard LESS_EQUAL cxx_standard
-      AND cxx_standard LESS 98
-    )
+  foreach(standard IN LISTS choice.toolkit.standards)
+    if(standard GREATER choice.standard AND standard LESS_EQUAL cxx_standard)
       _cukeel_judge_dialect(errors ${choice} ${choice.host} ${standard})
       if(NOT errors)
         set(${out} ${standard} PARENT_SCOPE)
@@ -25,21 +21,15 @@ endfunction()
 
 # Gives the errors of a host compiler and a dialect with the chosen toolkit.
 function(_cukeel_judge_dialect out choice host standard)
-  _cukeel_pick(choice cuda_flags cxx link_flags toolkit)
+  _cukeel_pick(choice cuda_flags toolkit toolkit.located)
   _cukeel_mode(mode)
   string(REGEX MATCH "-allow-unsupported-compiler" tolerance "${choice.cuda_flags} ${ARGN}")
-  _cukeel_new(
-    trial record
-    standard ${standard}
-    cxx "${choice.cxx}"
-    cuda_flags "${tolerance}"
-    cuda_flags_origin CMAKE_CUDA_FLAGS
-    link_flags "${choice.link_flags}"
-  )
+  _cukeel_new(trial record standard ${standard} cuda_flags_origin CMAKE_CUDA_FLAGS)
+  _cukeel_set(${trial} cuda_flags "${tolerance}")
+  _cukeel_copy(${trial} ${choice} cxx link_flags)
   _cukeel_check_dialect(${trial} ${choice.toolkit} ${standard})
   _cukeel_findings(errors ${trial} error)
-  _cukeel_get(located ${choice.toolkit} located)
-  if(NOT errors AND located AND NOT mode STREQUAL "off")
+  if(NOT errors AND choice.toolkit.located AND NOT mode STREQUAL "off")
     _cukeel_use(probe/judge)
     _cukeel_judge_host(${trial} ${trial} ${choice.toolkit} ${host})
     _cukeel_findings(errors ${trial} error)

@@ -1,16 +1,12 @@
 # The target that a check is about, and the names of the targets that do the checking.
-_cukeel_use(project/targets)
 
 # Gives the target that a name or an alias stands for, and stops if there is none.
 function(_cukeel_checked_target out command name)
   if(NOT TARGET "${name}")
     message(FATAL_ERROR "${command}: there is no target named '${name}'.")
   endif()
-  _cukeel_target_property(aliased ${name} ALIASED_TARGET)
-  if(aliased)
-    set(name ${aliased})
-  endif()
-  set(${out} ${name} PARENT_SCOPE)
+  get_target_property(${out} ${name} NAME)
+  return(PROPAGATE ${out})
 endfunction()
 
 # Gives a name for a target of cukeel's that no other target has.

@@ -1,15 +1,12 @@
 # The target and the sources that cukeel_embed_kernels() is given.
-_cukeel_use(project/embed/options project/targets support)
+_cukeel_use(project/checks/checked_target project/embed/options project/targets support)
 
 function(_cukeel_check_embedding_target target)
-  if(NOT TARGET "${target}")
-    _cukeel_refuse_embedding("there is no target named '${target}'.")
-  endif()
+  _cukeel_checked_target(real cukeel_embed_kernels "${target}")
   _cukeel_target_property(type ${target} TYPE)
   _cukeel_target_property(imported ${target} IMPORTED)
-  _cukeel_target_property(aliased ${target} ALIASED_TARGET)
-  if(aliased)
-    _cukeel_refuse_embedding("${target} is an alias. Name ${aliased} itself.")
+  if(NOT real STREQUAL target)
+    _cukeel_refuse_embedding("${target} is an alias. Name ${real} itself.")
   elseif(imported OR type MATCHES "^(UTILITY|INTERFACE_LIBRARY)$")
     _cukeel_refuse_embedding("${target} compiles no sources, so nothing can be embedded in it.")
   endif()
@@ -17,11 +14,7 @@ endfunction()
 
 # As for a target's own sources, a relative path may also name a file that the build generates.
 function(_cukeel_locate_embedded_source out source)
-  cmake_path(
-    ABSOLUTE_PATH source
-    BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}"
-    OUTPUT_VARIABLE built
-  )
+  cmake_path(APPEND CMAKE_CURRENT_BINARY_DIR "${source}" OUTPUT_VARIABLE built)
   cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
   if(NOT EXISTS "${path}")
     get_property(_generated SOURCE "${built}" PROPERTY GENERATED)

@@ -1,15 +1,13 @@
 # NVRTC, which only a project that embeds a source or links cukeel::runtime must have.
 _cukeel_use(
-  findings os project/directory project/targets report/report support toolkit/components
-  toolkit/toolkit toolkit/view
+  findings project/directory project/targets report/report support toolkit/components
+  toolkit/toolkit
 )
 
 # Gives the library as the build should name it, or the empty string.
 function(_cukeel_find_nvrtc out toolkit)
-  _cukeel_paths_for_build(paths ${toolkit})
-  _cukeel_get(include_dirs ${toolkit} include_dirs)
-  _cukeel_find_shared_library(library nvrtc ${paths.library_dirs})
-  _cukeel_find_in(header nvrtc.h ${include_dirs})
+  _cukeel_find_toolkit_library(library ${toolkit} nvrtc nvrtc)
+  _cukeel_find_component_header(header ${toolkit} nvrtc.h)
   if(header STREQUAL "")
     set(library "")
   endif()
@@ -28,14 +26,8 @@ endfunction()
 function(_cukeel_require_nvrtc command record reason)
   _cukeel_inspect_nvrtc(candidate ${record})
   _cukeel_findings(errors ${candidate} error)
-  foreach(error IN LISTS errors)
-    _cukeel_get(evidence ${error} evidence)
-    _cukeel_set(
-      ${error}
-      evidence "${evidence}\n${reason}"
-      fix "Install it, or configure afresh with -DCUKEEL_COMPONENTS=nvrtc."
-    )
-  endforeach()
+  set(fix "Install it, or configure afresh with -DCUKEEL_COMPONENTS=nvrtc.")
+  _cukeel_amend("${errors}" "${reason}" fix "${fix}")
   _cukeel_stop_on_errors("${command}" ${candidate})
 endfunction()
 

@@ -93,11 +93,7 @@ inline namespace ${owner} {
   _cukeel_set(${embedding} builder ${builder})
 
   # The target's settings are complete only when the whole project has been read.
-  cmake_language(
-    EVAL CODE
-      [[cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL]]
-      " _cukeel_write_embedding_job ${embedding})"
-  )
+  _cukeel_defer("${CMAKE_SOURCE_DIR}" _cukeel_write_embedding_job ${embedding})
 endfunction()
 
 function(_cukeel_mark_generated target path)

@@ -3,8 +3,7 @@ _cukeel_use(support toolkit/view)
 
 # Makes a build reconfigure, and so notice, when the toolkit changes. A package manager may set a
 # file's time to the past, so the names that carry a version are watched too.
-function(_cukeel_watch_toolkit record)
-  _cukeel_get(toolkit ${record} toolkit)
+function(_cukeel_watch_toolkit toolkit)
   _cukeel_load(toolkit)
   _cukeel_paths_for_build(paths ${toolkit})
   string(TIMESTAMP now "%Y%m%d%H%M%S" UTC)

@@ -1,5 +1,5 @@
 # Sources with architectures of their own. Architectures are a property of a target, so each such
-# group is an object library that is built like its owner.
+# group is an object library that is built like its owner, whose _CUKEEL_GROUPS lists it.
 _cukeel_use(architectures/parse cache project/libraries/architectures project/targets support)
 
 function(_cukeel_add_source_group owner record)
@@ -47,8 +47,7 @@ function(_cukeel_add_source_group owner record)
     set_target_properties(${owner} PROPERTIES LINKER_LANGUAGE CUDA)
   endif()
   target_sources(${owner} PRIVATE "$<TARGET_OBJECTS:${group}>")
-  _cukeel_memo_get(library library.${owner})
-  _cukeel_append(${library} groups ${group})
+  set_property(TARGET ${owner} APPEND PROPERTY _CUKEEL_GROUPS ${group})
 endfunction()
 
 # Gives every property that bears on how a source is compiled, but for its architectures.
@@ -91,11 +90,7 @@ endfunction()
 function(_cukeel_build_like owner group)
   _cukeel_compile_properties(properties)
   # An expression may read a property of the project's own from the target that it is built for.
-  set(text "")
-  foreach(property COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES)
-    _cukeel_target_property(value ${owner} ${property})
-    string(APPEND text "${value}")
-  endforeach()
+  _cukeel_gather_values(text ${owner} COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES)
   string(REGEX MATCHALL "[$]<TARGET_PROPERTY:[A-Za-z0-9_]+>" read "${text}")
   list(TRANSFORM read REPLACE "^.*:(.*)>$" "\\1")
   list(FILTER read EXCLUDE REGEX "^(NAME|TYPE|SOURCES|.*_DIR|CUDA_ARCHITECTURES)$")

@@ -46,8 +46,7 @@ function(_cukeel_bound_candidate out record)
       "with CMAKE_CUDA_COMPILER. Then configure afresh."
     )
   endif()
-  _cukeel_set(${record} how_to_unbind "${how_to_unbind}")
-  _cukeel_set(${record} bound_by "${bound_by}")
+  _cukeel_set(${record} bound_by "${bound_by}" how_to_unbind "${how_to_unbind}")
   set(${out} NONE PARENT_SCOPE)
 
   set(before "This build folder was configured with CUDA ${version}")
@@ -61,8 +60,7 @@ function(_cukeel_bound_candidate out record)
   if(toolkit.version AND NOT toolkit.version VERSION_EQUAL version)
     _cukeel_add_too_late(${record} "${before}, but ${nvcc} is now CUDA ${toolkit.version}.")
     return()
-  endif()
-  if(kept.version AND toolkit.version AND NOT toolkit.version VERSION_EQUAL kept.version)
+  elseif(kept.version AND toolkit.version AND NOT toolkit.version VERSION_EQUAL kept.version)
     set(both "CUDA ${kept.version} was chosen, but CUDA was then enabled with ${toolkit.version}")
     _cukeel_add_too_late(${record} "${both}: ${nvcc}")
     return()
@@ -85,16 +83,13 @@ endfunction()
 
 # Notes the first preference of this shell, if it names another toolkit than the one that is kept.
 function(_cukeel_note_ignored_preference record)
-  _cukeel_pick(record any_host bound_by how_to_unbind toolkit)
+  _cukeel_pick(record any_host bound_by how_to_unbind toolkit.binary toolkit.version)
   if(record.bound_by STREQUAL "")
     return()
   endif()
-  _cukeel_get(binary ${record.toolkit} binary)
-  _cukeel_get(version ${record.toolkit} version)
   _cukeel_use(toolkit/candidates)
-  _cukeel_new(ignored outcome)
   foreach(step CUDA_HOME CUDA_PATH path environments)
-    _cukeel_search(candidates ${ignored} ${step})
+    _cukeel_search(candidates nobody ${step})
     if(NOT candidates)
       continue()
     endif()
@@ -102,13 +97,13 @@ function(_cukeel_note_ignored_preference record)
     _cukeel_load(candidate)
     _cukeel_locate_toolkit(${candidate.toolkit} ${record.any_host})
     _cukeel_get(preferred_binary ${candidate.toolkit} binary)
-    if(NOT preferred_binary STREQUAL "" AND NOT preferred_binary STREQUAL binary)
+    if(NOT preferred_binary STREQUAL "" AND NOT preferred_binary STREQUAL record.toolkit.binary)
       _cukeel_describe_toolkit(preferred ${candidate.toolkit})
       _cukeel_fresh_command(command)
       _cukeel_add_finding(
         ${record} note choice-kept
-        "${candidate.origin} leads to ${preferred}, but ${record.bound_by} keeps CUDA ${version}. "
-        "${record.how_to_unbind}"
+        "${candidate.origin} leads to ${preferred}, but ${record.bound_by} keeps "
+        "CUDA ${record.toolkit.version}. ${record.how_to_unbind}"
         COMMAND "${command}"
       )
     endif()

@@ -21,9 +21,8 @@ function(_cukeel_read_program prefix owner id origin value)
     _cukeel_which(path "${name}")
   endif()
 
-  _cukeel_unusable_character(character "${path}")
-  if(NOT character STREQUAL "")
-    _cukeel_refuse_path(${owner} error "${origin}" "${path}")
+  _cukeel_check_path(is_usable ${owner} error "${origin}" "${path}")
+  if(NOT is_usable)
     set(path "")
   elseif(path STREQUAL "")
     _cukeel_show(shown "${value}")
@@ -36,9 +35,7 @@ function(_cukeel_read_program prefix owner id origin value)
     )
   endif()
   list(JOIN words " " arguments)
-  foreach(field path launcher arguments)
-    set(${prefix}.${field} "${${field}}" PARENT_SCOPE)
-  endforeach()
+  _cukeel_give(${prefix} path launcher arguments)
 endfunction()
 
 # Gives the nvcc that one demand names, or adds an error and gives the empty string.
@@ -56,20 +53,6 @@ function(_cukeel_demanded_nvcc out record origin value)
     _cukeel_repair_root(nvcc ${record} error "${origin}" "${nvcc}")
   endif()
   set(${out} "${nvcc}" PARENT_SCOPE)
-endfunction()
-
-function(_cukeel_add_conflict record bound_by first_origin first second_origin second)
-  if(NOT bound_by STREQUAL "")
-    set(evidence "${second_origin} demands ${second},\nbut ${bound_by} has ${first}.")
-    _cukeel_add_too_late(${record} "${evidence}")
-    return()
-  endif()
-  _cukeel_change_setting_command(command "${second_origin}" "")
-  _cukeel_add_finding(
-    ${record} error conflicting-demands
-    "${first_origin} demands ${first},\nbut ${second_origin} demands ${second}."
-    COMMAND "${command}"
-  )
 endfunction()
 
 # Gives the nvcc that check_language(CUDA) has found and cached, if it has.
@@ -152,7 +135,7 @@ endfunction()
 function(_cukeel_read_toolkit_demands record request)
   _cukeel_bound_candidate(demanded ${record})
   _cukeel_pick(record any_host bound_by)
-  _cukeel_load(request)
+  _cukeel_pick(request toolkit_option)
   _cukeel_toolkit_origins(origins ${record})
   if(NOT request.toolkit_option STREQUAL "")
     list(PREPEND origins --cuda)
@@ -175,10 +158,9 @@ function(_cukeel_read_toolkit_demands record request)
       _cukeel_new(demanded candidate toolkit ${toolkit} origin ${origin})
       continue()
     endif()
-    _cukeel_load(demanded)
-    set(first ${demanded.toolkit})
+    _cukeel_get(first ${demanded} toolkit)
     _cukeel_pick(toolkit binary version)
-    _cukeel_load(first)
+    _cukeel_load(demanded first)
     # A program that is no nvcc, such as Clang, has no toolkit to disagree with. It is the cause.
     if(first.version STREQUAL "")
       continue()
@@ -187,10 +169,17 @@ function(_cukeel_read_toolkit_demands record request)
     elseif(NOT "${first.version} ${first.binary}" STREQUAL "${toolkit.version} ${toolkit.binary}")
       _cukeel_describe_toolkit(first_text ${first})
       _cukeel_describe_toolkit(second_text ${toolkit})
-      _cukeel_add_conflict(
-        ${record} "${record.bound_by}"
-        "${demanded.origin}" "${first_text}" ${origin} "${second_text}"
-      )
+      set(demand "${origin} demands ${second_text}")
+      if(record.bound_by STREQUAL "")
+        _cukeel_change_setting_command(command ${origin} "")
+        _cukeel_add_finding(
+          ${record} error conflicting-demands
+          "${demanded.origin} demands ${first_text},\nbut ${demand}."
+          COMMAND "${command}"
+        )
+      else()
+        _cukeel_add_too_late(${record} "${demand},\nbut ${record.bound_by} has ${first_text}.")
+      endif()
       set(demanded NONE)
     endif()
   endforeach()

@@ -20,22 +20,13 @@ function(_cukeel_try_candidate out candidate record skip_host)
     return()
   endif()
 
-  _cukeel_pick(toolkit launcher)
-  _cukeel_load(candidate)
+  _cukeel_pick(candidate origin toolkit.launcher)
   _cukeel_get(rejected ${record} rejected)
   list(REMOVE_ITEM rejected ${candidate})
-  _cukeel_set(
-    ${record}
-    toolkit ${toolkit}
-    toolkit_origin "${candidate.origin}"
-    host "${candidate.host}"
-    host_is_replaced "${candidate.host_is_replaced}"
-    architectures "${candidate.architectures}"
-    libraries "${candidate.libraries}"
-    rejected "${rejected}"
-  )
-  if(toolkit.launcher)
-    _cukeel_set(${record} launcher "${toolkit.launcher}")
+  _cukeel_set(${record} toolkit_origin "${candidate.origin}" rejected "${rejected}")
+  _cukeel_copy(${record} ${candidate} toolkit host host_is_replaced architectures libraries)
+  if(candidate.toolkit.launcher)
+    _cukeel_copy(${record} ${toolkit} launcher)
   endif()
   _cukeel_adopt_findings(${record} ${candidate})
   set(${out} TRUE PARENT_SCOPE)
@@ -91,14 +82,12 @@ function(_cukeel_solve record skip_host)
         continue()
       endif()
       list(APPEND suitable ${candidate})
-      if(warnings)
-        list(GET warnings -1 warning)
-        _cukeel_get(id ${warning} id)
-        if(id STREQUAL "driver-too-old")
-          list(APPEND too_new_for_driver ${candidate})
-        else()
-          list(APPEND second_best ${candidate})
-        endif()
+      _cukeel_collect(ids "${warnings}" id)
+      if(ids MATCHES "driver-too-old$")
+        list(APPEND too_new_for_driver ${candidate})
+        continue()
+      elseif(warnings)
+        list(APPEND second_best ${candidate})
         continue()
       endif()
       _cukeel_try_candidate(chosen ${candidate} ${record} "${skip_host}")

@@ -3,14 +3,14 @@ Whether a toolkit suits the request, by every check that needs no compile. An er
 candidate out. A warning only ranks it behind those that have none.
 #]]
 _cukeel_use(
-  architectures/check architectures/expand findings os resolver/requirements support toolkit/locate
-  toolkit/release toolkit/version_range
+  architectures/check architectures/expand findings machine/installers os resolver/requirements
+  support toolkit/locate toolkit/release toolkit/version_range
 )
 
 # Gives the remedy for the newest known release that is in range, or else for the first bound.
 function(_cukeel_remedy_in_range out conditions)
   string(REGEX MATCH "[0-9]+(\\.[0-9]+)?" advised "${conditions}")
-  _cukeel_use(machine/installers toolkit/installable)
+  _cukeel_use(toolkit/installable)
   _cukeel_installable_releases(releases)
   foreach(release IN LISTS releases ITEMS 11.8)
     _cukeel_version_in_range(in_range ${release} "${conditions}")
@@ -38,8 +38,7 @@ function(_cukeel_check_version candidate record toolkit)
 endfunction()
 
 # Within one major version a driver runs newer machine code, but it cannot compile newer PTX.
-function(_cukeel_check_driver candidate record toolkit)
-  _cukeel_get(driver ${record} driver)
+function(_cukeel_check_driver candidate driver toolkit)
   _cukeel_pick(toolkit release)
   _cukeel_load(candidate driver)
   if(NOT toolkit.release VERSION_GREATER driver.cuda OR driver.cuda STREQUAL "")
@@ -74,14 +73,14 @@ function(_cukeel_check_driver candidate record toolkit)
 endfunction()
 
 # Whatever a project builds with this toolkit, it could not run here.
-function(_cukeel_check_gpus candidate toolkit gpus)
+function(_cukeel_check_gpus candidate toolkit driver)
+  _cukeel_gpus_to_build(gpus ${toolkit} ${driver})
   _cukeel_pick(toolkit architectures release)
   list(GET toolkit.architectures 0 oldest)
   list(SORT gpus COMPARE NATURAL)
   string(REGEX REPLACE "^.*;" "" newest "${gpus}")
   if(newest LESS oldest)
     _cukeel_release_for_architecture(release ${newest})
-    _cukeel_use(machine/installers)
     _cukeel_toolkit_remedy(remedy "${release}")
     _cukeel_add_finding(
       ${candidate} warning arch-removed
@@ -120,15 +119,14 @@ function(_cukeel_check_candidate candidate record)
   endforeach()
   _cukeel_check_dialect(${candidate} ${toolkit} ${record.standard})
 
-  _cukeel_gpus_to_build(gpus ${toolkit} ${record.driver})
   if(record.asked_by)
-    _cukeel_check_gpus(${candidate} ${toolkit} "${gpus}")
+    _cukeel_check_gpus(${candidate} ${toolkit} ${record.driver})
   endif()
   set(requested "${record.requested_architectures}")
-  _cukeel_expand_architectures(architectures ${toolkit} "${gpus}" "${requested}")
+  _cukeel_expand_architectures(architectures ${toolkit} ${record.driver} "${requested}")
   _cukeel_set(${candidate} architectures "${architectures}")
   _cukeel_check_architectures(
     ${candidate} ${toolkit} "${record.architectures_origin}" "${architectures}"
   )
-  _cukeel_check_driver(${candidate} ${record} ${toolkit})
+  _cukeel_check_driver(${candidate} ${record.driver} ${toolkit})
 endfunction()

@@ -67,13 +67,5 @@ function(_cukeel_read_folders toolkit dry_run)
   endif()
 
   _cukeel_real_path(libdevice_dir "${NVVMIR_LIBRARY_DIR}")
-  _cukeel_set(
-    ${toolkit}
-    layout ${layout}
-    tool_dirs "${tool_dirs}"
-    include_dirs "${include_dirs}"
-    library_dirs "${library_dirs}"
-    stub_dirs "${stub_dirs}"
-    libdevice_dir "${libdevice_dir}"
-  )
+  _cukeel_store(${toolkit} layout tool_dirs include_dirs library_dirs stub_dirs libdevice_dir)
 endfunction()

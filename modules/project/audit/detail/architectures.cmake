@@ -24,14 +24,9 @@ function(_cukeel_judge_target_architectures settings choice has_defaults target 
   elseif(text MATCHES "^[1-9]")
     _cukeel_check_projects_own_architectures(${settings} ${choice.toolkit} "${origin}" "${text}")
   endif()
-  if(
-    has_defaults
-    AND is_ptx
-    AND selected STREQUAL choice.architectures
-    AND selected MATCHES "^[0-9]"
-  )
+  if(has_defaults AND is_ptx AND selected STREQUAL choice.architectures)
     # nvcc makes PTX for one architecture only, and that of the oldest runs on them all.
-    string(REGEX MATCH "^[0-9]+[af]?" selected "${selected}")
+    string(REGEX REPLACE "^([0-9]+[af]?).*" "\\1" selected "${selected}")
   endif()
   if(selected AND NOT selected STREQUAL text)
     _cukeel_set(${settings} architectures "${selected}")
@@ -118,7 +113,7 @@ endfunction()
 
 # Says what is built, unless cukeel_enable_cuda() has said it already.
 function(_cukeel_report_built_architectures audit choice survey)
-  _cukeel_pick(choice architectures asked_by driver toolkit)
+  _cukeel_pick(choice architectures asked_by toolkit)
   if(choice.asked_by AND CUDA_run_nvcc)
     _cukeel_survey_find_cuda(${survey} ${choice.toolkit})
     _cukeel_adopt_findings(${audit} ${survey})
@@ -146,8 +141,7 @@ function(_cukeel_report_built_architectures audit choice survey)
     list(LENGTH "targets.${description}" count)
     set(who "${count} targets")
     if(count EQUAL 1)
-      list(JOIN "targets.${description}" "" who)
-      string(PREPEND who "target ")
+      list(TRANSFORM "targets.${description}" PREPEND "target " OUTPUT_VARIABLE who)
     endif()
     message(STATUS "cukeel: architectures ${description} (${who})")
   endforeach()

@@ -101,8 +101,7 @@ endfunction()
 # Only a directory that has called cukeel_enable_cuda() gets defaults.
 function(_cukeel_judge_cuda_target settings choice target)
   _cukeel_get(options ${settings} options)
-  get_target_property(directory ${target} SOURCE_DIR)
-  _cukeel_record_of_directory(own_choice "${directory}")
+  _cukeel_record_of_target(own_choice ${target})
   if(own_choice)
     set(choice ${own_choice})
   endif()
@@ -121,24 +120,19 @@ function(_cukeel_judge_cuda_target settings choice target)
 endfunction()
 
 function(_cukeel_judge_target_dialect settings choice has_defaults target flags)
-  _cukeel_pick(choice host standard toolkit)
+  _cukeel_pick(choice host standard toolkit.standards)
   _cukeel_target_property(standard ${target} CUDA_STANDARD)
   _cukeel_target_property(cxx_standard ${target} CXX_STANDARD)
   _cukeel_target_variable(unasked ${target} CMAKE_CUDA_STANDARD_COMPUTED_DEFAULT)
+  # Without cukeel's flag for it, CMake would go down to an older dialect by itself.
+  _cukeel_memo_get(is_supplied supplied_dialect.${cxx_standard})
   if(NOT standard STREQUAL "")
-  elseif(NOT has_defaults)
-    set(standard "${cxx_standard}")
-    # Without cukeel's flag for it, CMake would go down to an older dialect by itself.
-    _cukeel_memo_get(is_supplied supplied_dialect.${standard})
-    if(is_supplied)
-      _cukeel_use(project/audit/dialect)
-      _cukeel_inherited_standard(standard ${choice} ${cxx_standard})
-      _cukeel_set(${settings} standard ${standard})
-    endif()
-  elseif(cxx_standard OR unasked LESS choice.standard)
+  elseif(is_supplied OR (has_defaults AND (cxx_standard OR unasked LESS choice.standard)))
     _cukeel_use(project/audit/dialect)
     _cukeel_inherited_standard(standard ${choice} "${cxx_standard}")
     _cukeel_set(${settings} standard ${standard})
+  elseif(NOT has_defaults)
+    set(standard "${cxx_standard}")
   endif()
   string(REGEX MATCHALL "cuda_std_[12][0-9]" standards "${flags}")
   list(TRANSFORM standards REPLACE cuda_std_ "")
@@ -148,11 +142,17 @@ function(_cukeel_judge_target_dialect settings choice has_defaults target flags)
   list(GET standards -1 standard)
   if(NOT has_defaults)
     # CMake takes the newest dialect that it knows, or stops by itself.
-    _cukeel_get(supported ${choice.toolkit} standards)
-    if(NOT standard IN_LIST supported)
-      list(GET supported -1 standard)
+    if(NOT standard IN_LIST choice.toolkit.standards)
+      list(GET choice.toolkit.standards -1 standard)
     endif()
-    _cukeel_note_supplied_dialect(${settings} ${standard})
+    _cukeel_memo_get(is_supplied supplied_dialect.${standard})
+    if(is_supplied)
+      _cukeel_add_finding(
+        ${settings} note cmake-too-old
+        "CMake ${CMAKE_VERSION} does not know nvcc's flag for C++${standard}, "
+        "so cukeel supplies it."
+      )
+    endif()
   endif()
 
   _cukeel_enabled_language(enabled)
@@ -173,24 +173,11 @@ function(_cukeel_judge_target_dialect settings choice has_defaults target flags)
 
   _cukeel_use(project/audit/dialect)
   _cukeel_judge_dialect(errors ${choice} ${host} ${standard} "${flags}")
-  foreach(error IN LISTS errors)
-    _cukeel_get(evidence ${error} evidence)
-    _cukeel_set(${error} evidence "${evidence}\nThat is how target ${target} is set up.")
-    if(NOT has_defaults)
-      _cukeel_set(${error} severity warning) # Its sources may not need what the probe does.
-    endif()
-  endforeach()
-  _cukeel_append(${settings} findings ${errors})
-endfunction()
-
-function(_cukeel_note_supplied_dialect owner standard)
-  _cukeel_memo_get(supplied supplied_dialect.${standard})
-  if(supplied)
-    _cukeel_add_finding(
-      ${owner} note cmake-too-old
-      "CMake ${CMAKE_VERSION} does not know nvcc's flag for C++${standard}, so cukeel supplies it."
-    )
+  _cukeel_amend("${errors}" "That is how target ${target} is set up.")
+  if(NOT has_defaults)
+    _cukeel_amend("${errors}" "" severity warning) # Its sources may not need what the probe does.
   endif()
+  _cukeel_append(${settings} findings ${errors})
 endfunction()
 
 function(_cukeel_judge_target_compiler owner choice target)
@@ -199,16 +186,15 @@ function(_cukeel_judge_target_compiler owner choice target)
   if(compiler STREQUAL "" OR compiler STREQUAL enabled.compiler)
     return()
   endif()
-  _cukeel_get(toolkit ${choice} toolkit)
+  _cukeel_get(version ${choice} toolkit.version)
   _cukeel_identify_toolkit(other "${compiler}")
-  _cukeel_pick(toolkit version)
   _cukeel_load(other)
-  if(other.version AND NOT other.version STREQUAL toolkit.version)
+  if(other.version AND NOT other.version STREQUAL version)
     _cukeel_describe_toolkit(description ${other})
     _cukeel_choose_again_command(command CMAKE_CUDA_COMPILER "${compiler}")
     _cukeel_add_finding(
       ${owner} error mixed-toolkits
-      "CUDA ${toolkit.version} was enabled, but for target ${target} the project then sets "
+      "CUDA ${version} was enabled, but for target ${target} the project then sets "
       "CMAKE_CUDA_COMPILER to ${description}."
       FIX "Remove that line, or start with the same compiler."
       COMMAND "${command}"

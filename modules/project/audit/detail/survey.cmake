@@ -1,6 +1,6 @@
 # One pass over the project, which gathers what the audit judges. Its loops run for every target, so
 # they call as little as they can.
-_cukeel_use(project/directory project/link_graph project/targets support)
+_cukeel_use(project/link_graph project/targets support)
 
 _cukeel_define_struct(
   survey
@@ -10,6 +10,7 @@ _cukeel_define_struct(
   cuda_targets # those of them with CUDA sources
   peers # `targets` again, in sets of peers
   cuda_peers # the same for `cuda_targets`
+  examples # the first of each set in `peers`
   built # what the default build compiles, and a parent's targets that link any of the above
   linked # the targets and aliases that those link, directly or not
   unknown # what they link that is no target, or one that only a subdirectory can see
@@ -19,44 +20,33 @@ _cukeel_define_struct(
   name_users # targets that link one of its libraries by name
 )
 
-# Gives the properties that the audit reads of one target for all its peers.
-function(_cukeel_properties_of_peers out directory)
-  get_property(_launchers GLOBAL PROPERTY ENABLED_LANGUAGES)
-  list(FILTER _launchers INCLUDE REGEX "^(C|CXX|CUDA)$")
-  list(TRANSFORM _launchers APPEND _COMPILER_LAUNCHER)
-  set(${out} TYPE EXCLUDE_FROM_ALL JOB_POOL_COMPILE RULE_LAUNCH_COMPILE RULE_LAUNCH_LINK)
-  list(APPEND ${out} CUDA_ARCHITECTURES CUDA_STANDARD CXX_STANDARD ${_launchers})
-  list(APPEND ${out} COMPILE_FEATURES COMPILE_OPTIONS COMPILE_FLAGS)
-  _cukeel_record_of_directory(has_defaults "${directory}")
-  if(has_defaults)
-    list(APPEND ${out} CUDA_PTX_COMPILATION)
-  endif()
-  return(PROPAGATE ${out})
-endfunction()
-
-# Peers agree in those properties, and in whether they have a .cu file. Each item of the result is
-# one set of peers, with blanks between their names.
+# Peers agree in the properties below, and in whether they have a .cu file, so the audit asks the
+# first for them all. Each item of the result is one set of peers, with blanks between their names.
 function(_cukeel_sort_into_peers out directory)
   get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
   list(REMOVE_ITEM targets ${CUKEEL_SKIP_AUDIT})
-  _cukeel_properties_of_peers(properties "${directory}")
-  _cukeel_property_reader(reader ${properties})
-  set(keys "")
-  string(
-    CONFIGURE
-      [=[foreach(target IN LISTS targets)
-        @reader@
-        get_target_property(sources ${target} SOURCES)
-        string(REGEX MATCH "\\.cu[;>]" has_cu "${sources};")
-        string(SHA1 key "@reader.values@${has_cu}")
-        if(NOT DEFINED ${key})
-          list(APPEND keys ${key})
-        endif()
-        string(APPEND ${key} " ${target}")
-      endforeach()]=]
-    loop
-    @ONLY
+  get_property(_launchers GLOBAL PROPERTY ENABLED_LANGUAGES)
+  list(TRANSFORM _launchers APPEND _COMPILER_LAUNCHER)
+  _cukeel_property_reader(
+    reader TYPE EXCLUDE_FROM_ALL JOB_POOL_COMPILE ${_launchers} RULE_LAUNCH_COMPILE RULE_LAUNCH_LINK
+    CUDA_ARCHITECTURES CUDA_PTX_COMPILATION CUDA_STANDARD CXX_STANDARD COMPILE_FEATURES
+    COMPILE_OPTIONS COMPILE_FLAGS
   )
+  set(keys "")
+  set(
+    loop
+    [=[foreach(target IN LISTS targets)
+      @reader@
+      get_target_property(sources ${target} SOURCES)
+      string(REGEX MATCH "\\.cu[;>]" has_cu "${sources};")
+      string(SHA1 key "@reader.values@${has_cu}")
+      if(NOT DEFINED ${key})
+        list(APPEND keys ${key})
+      endif()
+      string(APPEND ${key} " ${target}")
+    endforeach()]=]
+  )
+  string(CONFIGURE "${loop}" loop @ONLY)
   cmake_language(EVAL CODE "${loop}")
   set(sets "")
   foreach(key IN LISTS keys)
@@ -66,8 +56,8 @@ function(_cukeel_sort_into_peers out directory)
   set(${out} "${sets}" PARENT_SCOPE)
 endfunction()
 
-# Adds the targets that compile something.
-function(_cukeel_survey_directory survey directory)
+# Adds the targets that compile something. With `has_cuda`, it looks for those with CUDA sources.
+function(_cukeel_survey_directory survey directory has_cuda)
   _cukeel_sort_into_peers(sets "${directory}")
   set(is_excluded FALSE)
   while(directory AND NOT is_excluded)
@@ -85,6 +75,7 @@ function(_cukeel_survey_directory survey directory)
       _cukeel_append(${survey} programs ${targets})
     endif()
     _cukeel_append(${survey} peers "${peers}")
+    _cukeel_append(${survey} examples ${first})
     _cukeel_append(${survey} targets ${targets})
     if(excluded STREQUAL "excluded-NOTFOUND")
       set(excluded "${is_excluded}")
@@ -92,14 +83,7 @@ function(_cukeel_survey_directory survey directory)
     if(NOT excluded)
       _cukeel_append(${survey} built ${targets})
     endif()
-  endforeach()
-endfunction()
 
-function(_cukeel_find_cuda_targets survey)
-  _cukeel_get(sets ${survey} peers)
-  foreach(peers IN LISTS sets)
-    _cukeel_unpack_peers(targets first "${peers}")
-    _cukeel_target_variable(has_cuda ${first} CMAKE_CUDA_COMPILER_LOADED)
     get_target_property(sources ${first} SOURCES)
     if(NOT has_cuda)
       continue()
@@ -113,25 +97,21 @@ function(_cukeel_find_cuda_targets survey)
 endfunction()
 
 function(_cukeel_survey out roots)
-  set(own "")
-  foreach(root IN LISTS roots)
-    _cukeel_all_directories(below "${root}")
-    list(APPEND own ${below})
-  endforeach()
+  _cukeel_all_directories(own ${roots})
   list(REMOVE_DUPLICATES own)
   _cukeel_new(survey survey directories "${own}")
   set(${out} ${survey} PARENT_SCOPE)
 
   foreach(directory IN LISTS own)
-    _cukeel_survey_directory(${survey} "${directory}")
+    get_directory_property(has_cuda DIRECTORY "${directory}" DEFINITION CMAKE_CUDA_COMPILER_LOADED)
+    _cukeel_survey_directory(${survey} "${directory}" "${has_cuda}")
   endforeach()
-  _cukeel_find_cuda_targets(${survey})
 
   _cukeel_all_directories(parents "${CMAKE_SOURCE_DIR}")
   list(REMOVE_ITEM parents ${own})
   _cukeel_new(of_parents survey)
   foreach(directory IN LISTS parents)
-    _cukeel_survey_directory(${of_parents} "${directory}")
+    _cukeel_survey_directory(${of_parents} "${directory}" FALSE)
   endforeach()
   _cukeel_get(theirs ${of_parents} built)
   if(theirs)

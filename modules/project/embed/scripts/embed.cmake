@@ -24,17 +24,15 @@ function(_cukeel_write_depfile path output)
   endif()
 endfunction()
 
-_cukeel_define_stand_ins()
+# An option may hold any character. In lists, these stand in for those that lists cannot hold.
+string(ASCII 28 _cukeel_semicolon)
+string(ASCII 29 _cukeel_backslash)
 include("${job}")
 cmake_path(GET job PARENT_PATH job.folder)
 _cukeel_settle_job()
 
 _cukeel_follow_includes(files "${job.source}" "${job.headers}")
-set(dependencies "")
-foreach(file IN LISTS files)
-  _cukeel_get(path ${file} path)
-  list(APPEND dependencies "${path}")
-endforeach()
+_cukeel_collect(dependencies "${files}" path)
 
 if(job.format STREQUAL "source")
   _cukeel_check_with_nvrtc("${files}")

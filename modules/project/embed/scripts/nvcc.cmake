@@ -1,7 +1,6 @@
 # PTX, cubins and fatbins, which nvcc makes as it would an object of the target.
 _cukeel_use(
-  architectures/parse os project/embed/options project/embed/scripts/includes
-  project/embed/scripts/settings support
+  os project/embed/options project/embed/scripts/includes project/embed/scripts/settings support
 )
 
 # Fills in the images of every variant, and gives all the files that nvcc read.
@@ -116,16 +115,10 @@ function(_cukeel_code_flags out architecture)
   elseif(job.format STREQUAL "cubin")
     set(flags -arch=sm_${architecture})
   else()
-    set(flags "")
-    foreach(entry IN LISTS job.architectures)
-      _cukeel_split_architecture(entry ${entry})
-      if(entry.real)
-        list(APPEND flags -gencode=arch=compute_${entry.name},code=sm_${entry.name})
-      endif()
-      if(entry.virtual)
-        list(APPEND flags -gencode=arch=compute_${entry.name},code=compute_${entry.name})
-      endif()
-    endforeach()
+    set(flags ${job.architectures})
+    list(TRANSFORM flags REPLACE "^[0-9]+[af]?$" "\\0-real;\\0-virtual")
+    list(TRANSFORM flags REPLACE "^(.+)-real$" "-gencode=arch=compute_\\1,code=sm_\\1")
+    list(TRANSFORM flags REPLACE "^(.+)-virtual$" "-gencode=arch=compute_\\1,code=compute_\\1")
   endif()
   set(${out} "${flags}" PARENT_SCOPE)
 endfunction()

@@ -4,12 +4,7 @@ _cukeel_use(architectures/parse findings os project/embed/options report/report 
 _cukeel_define_struct(variant text options images)
 _cukeel_define_struct(image architecture path)
 
-# An option may hold any character. In lists, these stand in for those that lists cannot hold.
-macro(_cukeel_define_stand_ins)
-  string(ASCII 28 _cukeel_semicolon)
-  string(ASCII 29 _cukeel_backslash)
-endmacro()
-
+# Puts the stand-ins, which embed.cmake defines, into the items of a list.
 function(_cukeel_protect_items out list)
   string(REPLACE "\\;" "${_cukeel_semicolon}" list "${list}")
   string(REPLACE "\\" "${_cukeel_backslash}" list "${list}")
@@ -39,11 +34,7 @@ function(_cukeel_settle_job)
   set(folders "")
   foreach(option IN LISTS definitions given)
     if(option MATCHES "^-I(.*)$")
-      cmake_path(
-        ABSOLUTE_PATH CMAKE_MATCH_1
-        BASE_DIRECTORY "${job.base_dir}"
-        OUTPUT_VARIABLE folder
-      )
+      cmake_path(APPEND job.base_dir "${CMAKE_MATCH_1}" OUTPUT_VARIABLE folder)
       list(APPEND folders "${folder}")
     elseif(option MATCHES "^-std=c\\+\\+(.*)$")
       set(standard ${CMAKE_MATCH_1})
@@ -61,12 +52,8 @@ endfunction()
 
 # Gives the headers that the options of any variant put before the source.
 function(_cukeel_pre_included_headers out)
-  set(headers ${job.options})
-  foreach(variant IN LISTS job.variants)
-    _cukeel_get(options ${variant} options)
-    _cukeel_join_option_values(options "${options}")
-    list(APPEND headers ${options})
-  endforeach()
+  _cukeel_collect(options "${job.variants}" options)
+  _cukeel_join_option_values(headers "${job.options};${options}")
   list(FILTER headers INCLUDE REGEX "^--pre-include=")
   list(TRANSFORM headers REPLACE "^--pre-include=" "")
   set(${out} "${headers}" PARENT_SCOPE)

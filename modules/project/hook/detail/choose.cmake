@@ -1,7 +1,7 @@
 # The hook's choice: what CMake would take, unless that is at fault.
 _cukeel_use(
-  install/resolve leaks/environment project/audit/audit project/request project/scale/settings
-  report/report resolver/choice support toolkit/view
+  findings install/resolve leaks/environment project/audit/audit project/request
+  project/scale/settings report/report resolver/choice support toolkit/view
 )
 
 # The further arguments are fields of the request.
@@ -23,7 +23,7 @@ function(_cukeel_hook_accept record)
   _cukeel_paths_for_build(paths ${toolkit})
   if(paths.nvcc MATCHES "/views-v1/")
     _cukeel_use(project/language/watch)
-    _cukeel_watch_toolkit(${record})
+    _cukeel_watch_toolkit(${toolkit})
   endif()
 endfunction()
 
@@ -35,4 +35,20 @@ function(_cukeel_nvcc_as_found out toolkit)
   if(toolkit.view OR toolkit.needs_resolving)
     set(${out} "${paths.nvcc}" PARENT_SCOPE)
   endif()
+endfunction()
+
+# Gives the record for the CUDA language, or the empty string if the choice is left to CMake.
+function(_cukeel_hook_choose out)
+  _cukeel_hook_resolve(record enable_language)
+  _cukeel_findings(errors ${record} error)
+  if(errors)
+    _cukeel_use(project/hook/detail/failure)
+    _cukeel_hook_fail(${record})
+    _cukeel_memo_set(hook.failed ${record})
+    set(record "")
+  else()
+    _cukeel_hook_accept(${record})
+  endif()
+  _cukeel_memo_set(hook.language "${record}")
+  set(${out} "${record}" PARENT_SCOPE)
 endfunction()

@@ -1,6 +1,6 @@
 # The hook's part when CMake first looks for the CUDA compiler, or check_language(CUDA) does.
 _cukeel_use(
-  architectures/parse cache findings os project/directory project/hook/detail/choose
+  architectures/parse cache os project/directory project/hook/detail/choose
   project/hook/detail/failure project/language/compilers resolver/choice support
 )
 
@@ -50,15 +50,10 @@ endfunction()
 # CMake is about to look for the compiler. Lists in `out` the variables that it sets.
 function(_cukeel_choose_for_language out)
   set(${out} "" PARENT_SCOPE)
-  _cukeel_hook_resolve(record enable_language)
-  _cukeel_findings(errors ${record} error)
-  if(errors)
-    _cukeel_hook_fail(${record})
-    _cukeel_memo_set(hook.failed ${record})
+  _cukeel_hook_choose(record)
+  if(NOT record)
     return()
   endif()
-  _cukeel_memo_set(hook.language ${record})
-  _cukeel_hook_accept(${record})
   _cukeel_load(record)
 
   _cukeel_nvcc_as_found(nvcc ${record.toolkit})

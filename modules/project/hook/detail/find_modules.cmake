@@ -1,19 +1,10 @@
 # The hook's part in find_package(CUDAToolkit) and find_package(CUDA).
 _cukeel_use(project/directory project/hook/detail/choose support)
 
-# Each module touches the first of its variables before it searches for anything.
-function(_cukeel_watch_find_modules)
-  variable_watch(CMAKE_CUDA_COMPILER_TOOLKIT_ROOT _cukeel_on_find_toolkit)
-  variable_watch(CUDA_64_BIT_DEVICE_CODE_DEFAULT _cukeel_on_find_cuda)
-endfunction()
-
 function(_cukeel_on_find_toolkit variable access)
   _cukeel_directory_record(own)
-  if(NOT CMAKE_FIND_PACKAGE_NAME STREQUAL "CUDAToolkit" OR own)
-    return()
-  endif()
   _cukeel_memo_get(has_chosen hook.has_found_toolkit)
-  if(has_chosen)
+  if(has_chosen OR own OR NOT CMAKE_FIND_PACKAGE_NAME STREQUAL "CUDAToolkit")
     return()
   endif()
   _cukeel_memo_set(hook.has_found_toolkit TRUE)

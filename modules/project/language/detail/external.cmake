@@ -4,16 +4,15 @@ _cukeel_use(report/mode support toolkit/view)
 # Each has a type, for CMAKE_CACHE_ARGS. No way into an ExternalProject keeps a semicolon, so the
 # architectures travel with commas, and inject/external.cmake turns them back.
 function(_cukeel_external_arguments out record)
-  _cukeel_pick(record architectures cuda_flags cxx host toolkit)
+  _cukeel_pick(record architectures cuda_flags cxx host.path toolkit)
   _cukeel_paths_for_build(paths ${record.toolkit})
-  _cukeel_get(host ${record.host} path)
   _cukeel_memo_get(package package_root)
   _cukeel_mode(mode)
   string(REPLACE ";" "," architectures "${record.architectures}")
   set(
     arguments
     "-DCMAKE_CUDA_COMPILER:FILEPATH=${paths.nvcc}"
-    "-DCMAKE_CUDA_HOST_COMPILER:FILEPATH=${host}"
+    "-DCMAKE_CUDA_HOST_COMPILER:FILEPATH=${record.host.path}"
     "-DCMAKE_CUDA_ARCHITECTURES:STRING=${architectures}"
     "-DCUDAToolkit_ROOT:PATH=${paths.root}"
     "-DCUKEEL_MODE:STRING=${mode}"

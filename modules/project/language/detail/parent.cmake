@@ -1,7 +1,8 @@
 # One build has one CUDA language. A dependency that enables it leaves the rest as its parent would
 # have found it.
 _cukeel_use(
-  cuda/nvcc cxx/identify leaks/environment os project/directory project/language/apply support
+  cuda/nvcc cxx/identify leaks/environment os project/directory project/language/apply
+  project/targets support
 )
 
 function(_cukeel_spare_parent record)
@@ -17,11 +18,7 @@ function(_cukeel_spare_parent record)
   if(NOT PROJECT_IS_TOP_LEVEL)
     _cukeel_guarded_variables(variables)
     _cukeel_save_environment(saved ${variables} CUDAHOSTCXX)
-    cmake_language(
-      EVAL CODE
-        [[cmake_language(DEFER DIRECTORY "${PROJECT_BINARY_DIR}" CALL]]
-        " _cukeel_restore_environment ${saved})"
-    )
+    _cukeel_defer("${PROJECT_BINARY_DIR}" _cukeel_restore_environment ${saved})
   endif()
 endfunction()
 

@@ -1,6 +1,6 @@
 # Completes the packages that a project installs with install(EXPORT). Only the install step knows
 # where they lie, so the work is done there, by scripts/complete_packages.cmake.
-_cukeel_use(cache support)
+_cukeel_use(cache project/targets support)
 
 # A directory may be installed by itself, or in a process of its own.
 function(_cukeel_complete_packages_of_directory)
@@ -16,22 +16,19 @@ endfunction()
 
 function(_cukeel_complete_packages libraries)
   set(text "")
-  set(has_own FALSE)
   foreach(library IN LISTS libraries)
-    _cukeel_load(library)
-    if(NOT library.target MATCHES "^cukeel_(neuron|shift|spmm|runtime)$")
-      set(has_own TRUE)
-    endif()
-    get_target_property(type ${library.target} TYPE)
-    if(library.groups AND type STREQUAL "OBJECT_LIBRARY")
-      foreach(group IN LISTS library.groups)
+    _cukeel_target_property(groups ${library} _CUKEEL_GROUPS)
+    get_target_property(type ${library} TYPE)
+    if(groups AND type STREQUAL "OBJECT_LIBRARY")
+      foreach(group IN LISTS groups)
         set(objects "[=[$<TARGET_OBJECTS:${group}>]=]")
-        string(APPEND text "_cukeel_install_group(${library.target} ${group} ${objects})\n")
+        string(APPEND text "_cukeel_install_group(${library} ${group} ${objects})\n")
       endforeach()
     endif()
   endforeach()
+  list(FILTER libraries EXCLUDE REGEX "^cukeel_(neuron|shift|spmm|runtime)$")
   _cukeel_memo_get(installs_kernels installs_kernels)
-  if(CMAKE_SKIP_INSTALL_RULES OR (NOT has_own AND NOT installs_kernels))
+  if(CMAKE_SKIP_INSTALL_RULES OR (libraries STREQUAL "" AND NOT installs_kernels))
     return()
   endif()
 
