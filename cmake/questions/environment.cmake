@@ -1,16 +1,21 @@
 # The toolchain for run, env and the API, with the facts of python/cukeel/environment/facts.py.
 _cukeel_use(
-  cache cxx/identify findings leaks/environment leaks/flags leaks/guard machine/python os support
-  toolkit/release toolkit/view
+  cache cuda/nvcc cxx/gnu cxx/identify findings leaks/environment leaks/flags machine/python
+  native/helper os probe/judge support toolkit/release
 )
+include("${CMAKE_CURRENT_LIST_DIR}/../ask/for_build.cmake")
 
 _cukeel_python(facts.python)
 _cukeel_describe_python(python "${facts.python}")
-set(answer.torch_cuda "${python.torch_cuda}")
 if(python.torch_cuda AND NOT ask.ignore_torch)
   set(ask.match_torch TRUE)
 endif()
-_cukeel_resolve_asked(record cleans_environment TRUE)
+if(ask.match_torch AND python.torch_standard GREATER 11)
+  set(facts.torch_standard ${python.torch_standard})
+endif()
+_cukeel_resolve_for_build(choice "${python.torch_dir}" "${facts.torch_standard}")
+set(record ${choice})
+set(answer.can_install ${choice.can_install})
 
 _cukeel_findings(errors ${record} error)
 foreach(error IN LISTS errors)
@@ -19,39 +24,54 @@ foreach(error IN LISTS errors)
     _cukeel_set(${error} fix "${error.fix} If the command does not use torch, add --ignore-torch.")
   endif()
 endforeach()
+_cukeel_own_program(answer.program)
 if(errors)
-  _cukeel_answer_resolution(${record} torch_cuda)
+  _cukeel_answer_resolution(${record} can_install:boolean program)
   return()
 endif()
 
-# The toolkit. A conda prefix is no CUDA_HOME, and its bin/ would put another Python first on PATH.
 _cukeel_load(record)
 set(toolkit ${record.toolkit})
 _cukeel_load(toolkit)
-set(compiler "nvcc;ptxas;fatbinary;nvlink;cudafe++;bin2c;tileiras;__nvcc_device_query")
-set(toolkit.programs "${compiler};cuobjdump;nvdisasm;nvprune;cu++filt;compute-sanitizer;cuda-gdb")
-set(toolkit.home "${toolkit.root}")
-if(toolkit.needs_view OR toolkit.layout STREQUAL "conda")
-  _cukeel_user_cache_dir(cache)
-  set(only ${toolkit.programs} nvcc.profile crt)
-  _cukeel_make_view(toolkit.home ${record} ${toolkit} "${cache}" -home ${only})
-endif()
-if(toolkit.nvcc STREQUAL "${toolkit.root}/bin/nvcc")
-  set(toolkit.nvcc "${toolkit.home}/bin/nvcc")
-endif()
 _cukeel_json(
-  answer.toolkit toolkit version home root layout nvcc programs:list include_dirs:list
-  library_dirs:list stub_dirs:list default_architecture
+  answer.toolkit toolkit version release root layout needs_view:boolean nvcc include_dirs:list
+  library_dirs:list stub_dirs:list architectures:list default_architecture
 )
 
-# The host compiler
+# The host compiler, and those others that a build may give nvcc by itself
 _cukeel_get(facts.host ${record.host} path)
 _cukeel_gnu_namesakes(facts.cc facts.cxx ${record.host})
-_cukeel_same_host(facts.cxx_is_host ${record.host} "${record.cxx}")
-set(names g++ c++ gcc cc)
-foreach(name IN LISTS names ITEMS "$ENV{CC}")
-  _cukeel_find_alias(alias ${record.host} "${name}")
-  list(APPEND facts.host_aliases ${alias})
+if(record.demanded_host OR record.host_is_replaced)
+  set(facts.names_host TRUE)
+endif()
+if(record.host_is_replaced AND record.cxx)
+  _cukeel_newer_host_library(facts.cxx_cannot_link ${record.host} ${record.cxx})
+  _cukeel_get(hosts_glibc ${record.host} glibc)
+  _cukeel_get(own_glibc ${record.cxx} glibc)
+  if(NOT hosts_glibc STREQUAL own_glibc)
+    set(facts.cxx_cannot_link TRUE)
+  endif()
+endif()
+string(REGEX MATCHALL "[^][; ]+" names "g++ c++ gcc cc $ENV{CC} $ENV{CXX}")
+list(FILTER names EXCLUDE REGEX "^-|(^|/)(s?ccache|distcc)$")
+foreach(name IN LISTS names)
+  _cukeel_which(path "${name}")
+  _cukeel_find_alias(alias ${record.host} "${path}")
+  if(path AND NOT alias AND NOT IS_DIRECTORY "${path}")
+    _cukeel_identify_host(other "${path}")
+    _cukeel_new(trial outcome)
+    _cukeel_judge_host(${trial} ${record} ${toolkit} ${other})
+    _cukeel_findings(faults ${trial} error)
+    _cukeel_collect(ids "${faults}" id)
+    _cukeel_load(other)
+    _cukeel_host_limit(limit ${toolkit} "${other.family}")
+    if(faults)
+      list(APPEND facts.unfit_compilers "${path}")
+    endif()
+    if("host-compiler-too-old" IN_LIST ids OR other.major GREATER limit)
+      list(APPEND facts.unfit_for_torch "${path}")
+    endif()
+  endif()
 endforeach()
 
 # Other toolkits
@@ -97,18 +117,22 @@ endforeach()
 _cukeel_get(identity ${record.host} identity)
 set(settings "${identity} ${record.architectures} ${python.version} ${record.torch_version}")
 _cukeel_fingerprint(facts.fingerprint "${settings}" ${toolkit.parts})
-_cukeel_launcher_for(facts.helper ${record} ${record} warning)
+_cukeel_provide_helper(
+  facts.helper ${record} warning mend COMPILER "${facts.cxx}" FALLBACK "${ask.fallback}"
+)
+string(REGEX MATCH "^[0-9]+" major ${toolkit.release})
+_cukeel_loaded_library(facts.loaded_runtime cudart ${major})
 _cukeel_available_memory(facts.mebibytes)
-_cukeel_available_cores(facts.cores)
 set(facts.nvcc_arguments "${record.nvcc_arguments}")
 set(facts.flags "${record.cuda_flags}")
 set(facts.launcher "${record.launcher}")
 set(facts.torch_dir "${python.torch_dir}")
 set(facts.follows_torch ${ask.match_torch})
 _cukeel_json(
-  answer.facts facts nvcc_arguments flags launcher helper host cc cxx host_aliases:list
-  cxx_is_host:boolean python torch_dir follows_torch:boolean cleaned:json foreign_headers:list
-  foreign_libraries:list shadowing_dirs:list fingerprint mebibytes:json cores:json
+  answer.facts facts nvcc_arguments flags launcher helper host cc cxx names_host:boolean
+  cxx_cannot_link:boolean unfit_compilers:list unfit_for_torch:list python torch_dir torch_standard follows_torch:boolean
+  cleaned:json foreign_headers:list foreign_libraries:list shadowing_dirs:list loaded_runtime
+  fingerprint mebibytes:json
 )
 _cukeel_remarks_text(answer.remarks ${record})
-_cukeel_answer_resolution(${record} torch_cuda toolkit:json facts:json remarks)
+_cukeel_answer_resolution(${record} can_install:boolean program toolkit:json facts:json remarks)

@@ -42,6 +42,9 @@ function(_cukeel_change_architectures_command out origin entries)
     set(option "-arch|-code|-gencode|--gpu-architecture|--gpu-code|--generate-code")
     string(REGEX REPLACE " (${option})[= ][^ ]+" "" flags " ${flags}")
     string(STRIP "${flags}" entries)
+  elseif(origin STREQUAL "$TORCH_CUDA_ARCH_LIST")
+    list(TRANSFORM entries REPLACE "^([0-9]+)([0-9][af]?)(-virtual)?$" "\\1.\\2+PTX")
+    list(TRANSFORM entries REPLACE "^([0-9]+)([0-9][af]?)-real$" "\\1.\\2")
   elseif(origin MATCHES "^(\\$|--|CMAKE_|target )") # Only the project can change a target.
   elseif(CMAKE_SCRIPT_MODE_FILE)
     set(origin $CUDAARCHS)
@@ -133,7 +136,11 @@ function(_cukeel_check_architectures owner toolkit origin entries)
       set(advice " CUDA ${release} has sm_${last}.")
     endif()
     _cukeel_change_architectures_command(command "${origin}" "${kept}")
-    if(command STREQUAL "" AND release)
+    set(remedy "")
+    if(origin STREQUAL "native" AND id STREQUAL "arch-removed" AND release)
+      _cukeel_use(machine/installers)
+      _cukeel_toolkit_remedy(remedy ${release}) # No other architecture runs on this GPU.
+    elseif(command STREQUAL "" AND release)
       _cukeel_choose_again_command(command CUKEEL_CUDA_VERSION ${release})
     endif()
     _cukeel_add_finding(
@@ -141,6 +148,7 @@ function(_cukeel_check_architectures owner toolkit origin entries)
       "CUDA ${toolkit.release} cannot build sm_${names}, asked for by ${origin}. "
       "It builds sm_${oldest} to sm_${newest}.${advice}"
       COMMAND "${command}"
+      REMEDY "${remedy}"
     )
   endforeach()
   if(NOT arch-too-new AND NOT invalid-setting)

@@ -15,6 +15,7 @@ _cukeel_define_struct(
   skip_host # stop once the toolkit is chosen
   may_install # a toolkit or host compiler that is missing
   cleans_environment # the caller takes other toolkits out of the environment, so none is reported
+  for_others # the build is not CMake's to steer: nvcc's own host comes first, and PTX may serve
   audits # the caller checks the flag variables later, once it knows what they reach
   optional
   outer # the record of a directory above

@@ -23,7 +23,8 @@ endfunction()
 
 #[[
 Asks a Python about itself, once per CMake run. Sets <result>.problem as _cukeel_run does,
-.version, .path, and .torch_dir, .torch_version and .torch_cuda, which need such a torch.
+.version, .path, and .torch_dir, .torch_version, .torch_cuda and .torch_standard, which need such a
+torch.
 #]]
 function(_cukeel_describe_python result python)
   # The current folder may hold an operator.py. Importing torch takes seconds, and fails when its
@@ -46,6 +47,10 @@ if torch and torch.origin:
     tell("torch_dir", os.path.dirname(torch.origin))
     tell("torch_version", facts.get("__version__"))
     tell("torch_cuda", ".".join((facts.get("cuda") or "").split(".")[:2]))
+    builder = os.path.join(os.path.dirname(torch.origin), "utils", "cpp_extension.py")
+    if os.path.exists(builder):
+        with open(builder, "rb") as file:
+            tell("torch_standard", file.read().rpartition(b"'-std=c++")[2][:2].decode("latin-1"))
 ]]
   )
   _cukeel_memo_get(answer "python.${python}:$ENV{PYTHONPATH}")
@@ -54,7 +59,7 @@ if torch and torch.origin:
     set(answer "\nproblem=${run.problem}\n${run.output}")
     _cukeel_memo_set("python.${python}:$ENV{PYTHONPATH}" "${answer}")
   endif()
-  foreach(field problem version path torch_dir torch_version torch_cuda)
+  foreach(field problem version path torch_dir torch_version torch_cuda torch_standard)
     string(REGEX MATCH "\n${field}=([^\n]*)" _ "${answer}")
     set(${result}.${field} "${CMAKE_MATCH_1}" PARENT_SCOPE)
   endforeach()

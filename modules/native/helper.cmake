@@ -5,10 +5,10 @@ is never seen, and a file beside it is named after its checksum.
 #]]
 _cukeel_use(cache findings native/compile os support)
 
-# Gives the files that make a program, `launch` or `inspect`. The first one includes the others.
+# Gives the files that make a program, `launch`, `mend` or `inspect`. The first one includes the others.
 function(_cukeel_helper_sources out name)
   _cukeel_memo_get(package package_root)
-  _cukeel_glob(sources "${package}/native" ${name}/main.cpp ${name}/*.hpp os/*.hpp)
+  _cukeel_glob(sources "${package}/native" ${name}/main.cpp ${name}/*.hpp common/*.hpp os/*.hpp)
   set(${out} "${sources}" PARENT_SCOPE)
 endfunction()
 

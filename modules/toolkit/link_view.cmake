@@ -1,6 +1,6 @@
 # Makes `view` look like a toolkit from NVIDIA's installer, using links, and gives whether it now
-# does. Whatever has taken a link's place is replaced. Further arguments name the only entries of
-# bin/ to link. Lock files carry a copy of this function, so it may use nothing else of cukeel.
+# does. Whatever has taken a link's place is replaced. Lock files carry a copy of this function, so
+# it may use nothing else of cukeel.
 function(_cukeel_link_view out view root include_dir library_dir)
   set(${out} FALSE PARENT_SCOPE)
   cmake_path(GET view PARENT_PATH views)
@@ -30,9 +30,6 @@ function(_cukeel_link_view out view root include_dir library_dir)
     file(GLOB files "${pattern}/*")
     foreach(file IN LISTS files)
       cmake_path(GET file FILENAME name)
-      if(ARGN AND folder STREQUAL "bin" AND NOT name IN_LIST ARGN)
-        continue()
-      endif()
       string(REGEX REPLACE "^(lib.*\\.so)\\.[0-9]+$" "\\1" unversioned "${name}")
       foreach(link IN ITEMS "${folder}/${name}" "${folder}/${unversioned}")
         if(NOT link IN_LIST links)

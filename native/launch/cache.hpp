@@ -2,7 +2,7 @@
 // on where the checkout lies. compiler_cache.cmake writes the settings, and says what each means.
 #pragma once
 
-#include "text.hpp"
+#include "../common/text.hpp"
 
 namespace cukeel::launch {
 

@@ -18,14 +18,6 @@ inline void search_last(const string& variable, const Strings& folders) {
   os::set_variable(variable, join(all, os::kPathSeparator));
 }
 
-// Gives the name itself if it is a path, or is not on PATH.
-inline string find_program(const string& name) {
-  for (const string& folder : split(os::variable("PATH"), os::kPathSeparator)) {
-    if (!contains(name, "/") && os::is_program(path_in(folder, name))) return path_in(folder, name);
-  }
-  return name;
-}
-
 // Such a folder holds much besides CUDA, which the user's sources may need.
 inline bool is_in_shared_prefix(const string& folder) {
   return is_one_of(without_end(folder, "/"), "/usr/include /usr/local/include") ||

@@ -1,14 +1,12 @@
 // The launcher: what cukeel runs in front of a compiler or a linker.
 #include "cache.hpp"
 #include "guard.hpp"
-#include "torch_nvcc.hpp"
 
 constexpr const char* kUsage = R"(Usage: cukeel-launch MODE ...
-  guard SETTINGS COMMAND...            runs a command with one toolkit only
-  explain SETTINGS                     lists what the guard would take out of the environment
-  cache SETTINGS COMMAND...            runs a compile through ccache or sccache
-  blame FILE COMMAND...                runs a command, and shows the file if it fails
-  torch-nvcc ARCHITECTURES COMMAND...  runs nvcc for these comma-separated architectures too
+  guard SETTINGS COMMAND...  runs a command with one toolkit only
+  explain SETTINGS           lists what the guard would take out of the environment
+  cache SETTINGS COMMAND...  runs a compile through ccache or sccache
+  blame FILE COMMAND...      runs a command, and shows the file if it fails
 )";
 
 int main(int count, char** arguments) {
@@ -24,7 +22,6 @@ int main(int count, char** arguments) {
     if (!command.empty()) {
       if (mode == "guard") Guard(command).launch();
       if (mode == "cache") return CachedCompile(command).launch();
-      if (mode == "torch-nvcc") os::become(with_architectures(split(arguments[2], ','), command));
       if (mode == "blame") {
         const int status = os::run(command);
         if (status != 0) std::fputs(read_file(arguments[2]).c_str(), stderr);

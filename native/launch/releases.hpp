@@ -2,7 +2,7 @@
 // the build's own, and otherwise nothing. They agree with the audit's, in release.cmake.
 #pragma once
 
-#include "text.hpp"
+#include "../common/text.hpp"
 
 namespace cukeel::launch {
 

@@ -1,4 +1,4 @@
-// All that the launcher asks of the operating system.
+// Files, variables and processes.
 #pragma once
 
 #include <dirent.h>
@@ -96,25 +96,35 @@ inline bool is_program(const std::string& path) {
   cannot_run(*program);
 }
 
-// Gives the exit status. `output`, if given, gets both streams.
-inline int run(const Strings& command, std::string* output = nullptr) {
+inline std::string read_all(int file) {
+  std::string text;
+  char block[4096];
+  for (ssize_t size = 0; (size = read(file, block, sizeof block)) > 0;) {
+    text.append(block, static_cast<size_t>(size));
+  }
+  return text;
+}
+
+enum class Streams { kBoth, kErrors };
+
+// Gives the exit status. `output`, if given, gets the streams.
+inline int run(const Strings& command, std::string* output = nullptr,
+               Streams streams = Streams::kBoth) {
   std::signal(SIGCHLD, SIG_DFL);  // Were it ignored, the status would be lost.
   int ends[2] = {};
   const pid_t child = output == nullptr || pipe(ends) == 0 ? fork() : -1;
   if (child < 0) cannot_run(command[0]);
   if (child == 0) {
     if (output != nullptr) {
-      dup2(ends[1], STDOUT_FILENO);
+      if (streams == Streams::kBoth) dup2(ends[1], STDOUT_FILENO);
       dup2(ends[1], STDERR_FILENO);
+      close(ends[1]);  // A server that the command leaves behind would keep the pipe open.
     }
     become(command);
   }
   if (output != nullptr) {
     close(ends[1]);
-    char block[4096];
-    for (ssize_t size = 0; (size = read(ends[0], block, sizeof block)) > 0;) {
-      output->append(block, static_cast<size_t>(size));
-    }
+    *output += read_all(ends[0]);
     close(ends[0]);
   }
   int status = 0;

@@ -14,6 +14,7 @@ from .resolver import Report, Request
 
 # What nvcc and the host compiler take from the environment into the code.
 _COMPILERS_VARIABLES = ("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "CPATH", "CPLUS_INCLUDE_PATH")
+_ADVICE = "install=True"
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,11 @@ def toolchain(
     std: int | None = None,
     components: str | None = None,
     ignore_torch: bool = False,
+    install: bool = False,
 ) -> Toolchain:
     """What `cukeel run` would choose, changing nothing here. Raises Error if none works."""
-    request = Request(cuda, arch, std, components, ignore_torch=ignore_torch)
-    return _describe(environment.prepare(_for_this_python(request)))
+    request = Request(cuda, arch, std, components, ignore_torch=ignore_torch, install=install)
+    return _describe(environment.prepare(_for_this_python(request), for_others=False))
 
 
 def activate(
@@ -71,10 +73,12 @@ def activate(
     std: int | None = None,
     components: str | None = None,
     ignore_torch: bool = False,
+    install: bool = False,
+    only_arch: bool = False,
     quiet: bool = False,
 ) -> Toolchain:
     """Does to this process what `cukeel run` does. If it raises Error, nothing has changed."""
-    request = Request(cuda, arch, std, components, ignore_torch=ignore_torch)
+    request = Request(cuda, arch, std, components, False, ignore_torch, install, only_arch)
     prepared = environment.prepare(_for_this_python(request))
     chosen = _describe(prepared)
     for name, value in prepared.variables.changes().items():
@@ -86,9 +90,9 @@ def activate(
     # torch reads these two once, when the module is imported.
     if extension := sys.modules.get("torch.utils.cpp_extension"):
         cudnn = os.environ.get("CUDNN_HOME") or os.environ.get("CUDNN_PATH")
-        vars(extension).update(CUDA_HOME=chosen.home, CUDNN_HOME=cudnn)
+        vars(extension).update(CUDA_HOME=os.environ["CUDA_HOME"], CUDNN_HOME=cudnn)
     if not quiet:
-        print(prepared.account().encode(errors="backslashreplace").decode(), file=sys.stderr)
+        print(prepared.account(_ADVICE).encode(errors="backslashreplace").decode(), file=sys.stderr)
     return chosen
 
 
@@ -99,10 +103,10 @@ def _for_this_python(request: Request) -> Request:
 
 
 def _describe(prepared: environment.Prepared) -> Toolchain:
-    facts, variables = prepared.require_working(), prepared.variables
-    report = facts.report
+    facts, view = prepared.require_working(_ADVICE)
+    report, variables = facts.report, prepared.variables
     assert report.standard
-    host = variables["CUDAHOSTCXX"]
+    host = facts.cxx or facts.host
     flags = ["-forward-unknown-to-host-compiler", *shlex.split(facts.flags or "")]
     flags += [f"-ccbin={host}", f"-std=c++{report.standard}"]
     for architecture in report.architectures:
@@ -114,12 +118,12 @@ def _describe(prepared: environment.Prepared) -> Toolchain:
     stamps = [(os.path.getsize(path), os.path.getmtime(path)) for path in programs]
     inputs = [facts.fingerprint, flags, stamps, *map(variables.get, _COMPILERS_VARIABLES)]
     library_dirs = facts.library_dirs
-    if facts.home != facts.root:  # Only the links have the names that -l looks for.
-        library_dirs = [f"{facts.home}/lib64", *library_dirs[1:]]
+    if view.root != facts.root:  # Only the links have the names that -l looks for.
+        library_dirs = [f"{view.root}/lib64", *library_dirs[1:]]
     return Toolchain(
         version=facts.version,
-        home=facts.home,
-        nvcc=facts.nvcc,
+        home=view.root,
+        nvcc=view.nvcc,
         host_compiler=host,
         standard=report.standard,
         architectures=report.architectures,

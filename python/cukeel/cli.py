@@ -68,5 +68,6 @@ def _dispatch(verb: str, arguments: Sequence[str]) -> int:
     command = importlib.import_module(f"cukeel.commands.{verb}")
     parser = options.Parser(verb, command.__doc__)
     command.add_arguments(parser)
+    parser.set_defaults(as_typed=[verb, *arguments])
     status: int = command.main(parser.parse(arguments))
     return status

@@ -68,6 +68,11 @@ def add_environment_options(parser: argparse.ArgumentParser) -> None:
     add_toolchain_options(parser)
     for option, text in [
         ("--ignore-torch", "do not match the CUDA version of the active Python's torch"),
+        ("--install", "fetch what the build needs and the machine lacks"),
+        (
+            "--only-arch",
+            "drop the architectures that a build names and the chosen ones do not need",
+        ),
         ("--quiet", "do not say what was chosen and changed"),
     ]:
         parser.add_argument(option, action="store_true", help=text)

@@ -20,6 +20,8 @@ class Request(NamedTuple):
     components: str | None = None
     match_torch: bool = False
     ignore_torch: bool = False
+    install: bool = False
+    only_arch: bool = False
     python: str | None = None  # the one whose torch counts, in place of the active one
     python_path: str | None = None  # and where it searches
 

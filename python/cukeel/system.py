@@ -10,6 +10,7 @@ import re
 import shlex
 import shutil
 import signal
+import stat
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -62,9 +63,36 @@ def become(command: Sequence[str], environment: Mapping[str, str]) -> NoReturn:
         os.execve("/bin/sh", ["sh", script, *command[1:]], environment)  # It has no #! line.
 
 
-def forwarding_script(program: str) -> bytes:
-    """The content of an executable file that runs `program` with its own arguments."""
-    return os.fsencode(f'#!/bin/sh\nexec {shlex.quote(program)} "$@"\n')
+def forwarding_script(*command: str) -> bytes:
+    """The content of an executable file that runs `command` with its own arguments."""
+    return os.fsencode(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n')
+
+
+def share_standard_error() -> None:
+    """Keeps this process from writing over what others add, where the stream is a file."""
+    with contextlib.suppress(OSError):
+        if stat.S_ISREG(os.fstat(2).st_mode):
+            fcntl.fcntl(2, fcntl.F_SETFL, fcntl.fcntl(2, fcntl.F_GETFL) | os.O_APPEND)
+
+
+def is_running(process: str) -> bool:
+    return os.path.exists(f"/proc/{process}")
+
+
+def may_hold_programs(folder: Path) -> bool:
+    """Whether this user alone decides what lies there, and can run it."""
+    is_own = folder.stat().st_uid == os.geteuid() and os.access(folder, os.W_OK)
+    return is_own and not os.statvfs(folder).f_flag & os.ST_NOEXEC
+
+
+def has_driver_library() -> bool:
+    import ctypes
+
+    try:
+        ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return False
+    return True
 
 
 def has_utf8_locale(environment: Mapping[str, str]) -> bool:

@@ -34,7 +34,7 @@ def kernel(machine, system="Linux", release="6.8.0", processor="x86_64"):
     machine.set(LD_PRELOAD=machine.folder / "uname.so")
 
 
-def torch(machine, cuda):
+def torch(machine, cuda, standard=None):
     """A package that has torch's version.py, and fails when it is imported."""
     package = machine.folder / "site/torch"
     package.mkdir(parents=True)
@@ -42,6 +42,12 @@ def torch(machine, cuda):
     (package / "version.py").write_text(
         f"from typing import Optional\n__version__ = '2.9.0'\ncuda: Optional[str] = {cuda!r}\n"
     )
+    if standard:
+        (package / "utils").mkdir()
+        (package / "utils/cpp_extension.py").write_text(
+            f"supported_arches = ['8.0', '9.0', '12.0']\nflags = ['-std=c++{standard}']\n"
+            "wrappers = ('ccache', 'sccache')\n"
+        )
     machine.set(PYTHONPATH=package.parent)
 
 

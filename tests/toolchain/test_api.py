@@ -5,6 +5,7 @@ import os
 
 import stand_ins
 import zoo
+from test_run import without_passing
 from test_run_jit import torch_python, write_jit  # noqa: F401
 
 
@@ -49,7 +50,7 @@ dict(os.environ)
 """
     seen = python(with_cuda, code)
     assert "CPATH" in changes
-    assert {name: seen.get(name) for name in changes} == changes
+    assert without_passing({name: seen.get(name) for name in changes}) == without_passing(changes)
 
 
 def test_activate_reaches_a_torch_that_is_already_imported(with_cuda, torch_python):  # noqa: F811

@@ -39,7 +39,7 @@ def files_lose_their_mode(path):
 
 
 def folders_become_files(path):
-    if path.name in ("bin", "lib64", "programs-v1", "verdicts-v1") and not path.is_symlink():
+    if path.name in ("bin", "lib64", "include", "verdicts-v1") and not path.is_symlink():
         shutil.rmtree(path)
         path.touch()
 
@@ -59,6 +59,7 @@ def test_run_rebuilds_a_damaged_cache(with_cuda, damage):
     cache = with_cuda.folder / "cache"
     with_cuda.chooses("13.0")
     shutil.copytree(f"{with_cuda.env['CUKEEL_CACHE_DIR']}/verdicts-v1", cache / "verdicts-v1")
+    with_cuda.set(XDG_DATA_HOME=cache / "data")
     with_cuda.set(CUKEEL_CACHE_DIR=cache, CUDNN_ROOT=stand_ins.cudnn(with_cuda, "cudnn", 13000))
     with_cuda.default_compiler(zoo.gxx(16))
     (with_cuda.folder / "a.cpp").write_text(
@@ -66,6 +67,7 @@ def test_run_rebuilds_a_damaged_cache(with_cuda, damage):
         "int main() { int v; cudaRuntimeGetVersion(&v); return v != cudnnGetCudartVersion(); }"
     )
     build = "g++ -I$CUDA_HOME/include a.cpp -L$CUDA_HOME/lib64 -lcudart -lcudnn && ./a.out"
+    build += " && g++ a.cpp -lcudart -lcudnn -lcuda"
     script = f"nvcc --version && g++ -dumpversion && {build}"
     command = [with_cuda.package / "bin/cukeel", "run", "--components=cudnn", "sh", "-c", script]
     sound = with_cuda.succeed(*command)
@@ -83,8 +85,8 @@ def test_what_has_taken_a_cached_files_place_gives_way(with_cuda, intruder):
     command = [with_cuda.package / "bin/cukeel", "run", "sh", "-c", script]
     with_cuda.succeed(*command)
     mine.write_text("mine")
-    places = [*cache.glob("verdicts-v1/*"), *cache.glob("helpers-v1/*/cukeel-launch")]
-    places += cache.glob("helpers-v1/*/lock")
+    places = [*cache.glob("verdicts-v1/*"), *cache.glob("helpers-v1/*/cukeel-mend")]
+    places += [path.with_name("lock") for path in cache.glob("helpers-v1/*/cukeel-mend")]
     for path in places:
         path.unlink()
         path.mkdir() if intruder == "folder" else path.symlink_to(mine)
@@ -109,14 +111,12 @@ def test_a_full_temporary_folder_is_not_blamed_on_the_toolkit(with_cuda):
     assert output.endswith("Start with 1.\nballast\n")
 
 
-def test_a_damaged_cache_that_cannot_be_mended_is_refused(with_cuda):
-    cache = with_cuda.folder / "cache"
-    with_cuda.set(CUKEEL_CACHE_DIR=cache)
-    run = f"{with_cuda.package}/bin/cukeel run true"
-    with_cuda.succeed(*run.split())
-    links_become_text(next(cache.glob("views-v1/*-home/bin/ptxas")))
-    done = with_cuda.run("unshare", "-rm", "sh", "-c", f"mount --bind -o ro cache cache && {run}")
-    assert (done.returncode, "[unusable-path]" in done.stdout) == (1, True), done.stdout
+def test_damaged_folders_that_cannot_be_mended_are_not_used(with_cuda):
+    run = f"{with_cuda.package}/bin/cukeel run --quiet ptxas --version"
+    sound = with_cuda.succeed(*run.split())
+    links_become_text(next(with_cuda.folder.glob(".local/share/cukeel/*/home-*/bin/ptxas")))
+    inside = f"mount --bind -o ro .local .local && {run}"
+    assert with_cuda.succeed("unshare", "-rm", "sh", "-c", inside) == sound
 
 
 def test_a_limit_on_memory_is_named(with_cuda):

@@ -25,7 +25,7 @@ def new(machine):
     machine.cache = machine.folder / "the cache"
     machine.set(CUKEEL_CACHE_DIR=machine.cache)
     machine.package = shutil.copytree(machine.package, machine.folder / "cukeel")
-    machine.source_of_launcher = machine.package / "share/cukeel/native/launch/text.hpp"
+    machine.source_of_launcher = machine.package / "share/cukeel/native/common/text.hpp"
     machine.compiles = machine.folder / "compiles"
     machine.script("c++", f'echo "$*" >>{machine.compiles}\nexec /usr/bin/c++ "$@"')
     machine.prefer(zoo.cuda("12.9"))
@@ -87,14 +87,14 @@ def test_the_users_flags_and_libraries_do_not_reach_it(new, has_static_library):
     for name in ("libstdc++.so.6", "libgcc_s.so.1")[: 1 + has_static_library]:
         new.write(f"leak/{name}", "not a library")
     new.set(LD_LIBRARY_PATH=new.source / "leak")
-    assert new.succeed(launcher, "torch-nvcc", "", "echo", "it runs") == "it runs\n"
+    assert new.succeed(launcher, "blame", "", "echo", "it runs") == "it runs\n"
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("compiler", [lambda: zoo.gxx(9), lambda: zoo.gxx(14)], ids=["9", "14"])
 def test_other_compilers(new, compiler):
     new.script("c++", f'{compiler()} -Wall -Wextra -Werror "$@" || touch {new.folder}/failed')
-    assert new.succeed(provide(new), "torch-nvcc", "", "echo", "it runs") == "it runs\n"
+    assert new.succeed(provide(new), "blame", "", "echo", "it runs") == "it runs\n"
     assert not (new.folder / "failed").exists()
 
 

@@ -42,7 +42,8 @@ def under_run(machine, *command, options=()):
 @pytest.fixture
 def sound_home(with_cuda):
     """CUDA 13.0 in the layout that torch expects."""
-    return json.loads(with_cuda.cukeel("env", "--json").stdout)["environment"]["CUDA_HOME"]
+    changes = json.loads(with_cuda.cukeel("env", "--json").stdout)["environment"]
+    return changes["CUDAToolkit_ROOT"]
 
 
 @pytest.mark.parametrize(
@@ -80,7 +81,11 @@ def test_a_project_that_overwrites_the_architectures_still_gets_the_gpus(with_cu
 def test_torch_is_told_only_architectures_that_it_knows(with_cuda, torch_python):
     flags = "from torch.utils.cpp_extension import _get_cuda_arch_flags as f; print(*f())"
     printed = under_run(with_cuda, torch_python, "-c", flags, options=["--arch", "90a-real,100f"])
-    assert printed == "-gencode=arch=compute_90a,code=sm_90a\n"
+    assert printed.split() == [
+        "-gencode=arch=compute_100,code=compute_100",
+        "-gencode=arch=compute_100,code=sm_100",
+        "-gencode=arch=compute_90a,code=sm_90a",
+    ]
 
 
 @pytest.mark.slow

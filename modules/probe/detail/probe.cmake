@@ -9,13 +9,23 @@ For a compiler that lacked time, memory or disk space, it is that finding's id a
 People mend a failure by editing a header. So a failure is remembered with two more parts: the
 fingerprint of the files that were read, and their names.
 #]]
-_cukeel_use(cache cxx/gnu cxx/search findings leaks/guard native/launcher os support toolkit/view)
+_cukeel_use(cache cxx/gnu findings leaks/guard native/launcher os support toolkit/view)
+
+# `cukeel run` replaces a C++ compiler that cannot link what the host compiler makes.
+function(_cukeel_probe_linker out record host)
+  _cukeel_pick(record cxx request)
+  _cukeel_get(for_others ${record.request} for_others)
+  set(${out} ${host} PARENT_SCOPE)
+  if(record.cxx AND NOT for_others)
+    set(${out} ${record.cxx} PARENT_SCOPE)
+  endif()
+endfunction()
 
 # The project's link flags may need files of its own, so they are tried only where they may help.
 function(_cukeel_link_probe result record toolkit host program)
   _cukeel_load(record)
   _cukeel_paths_for_build(paths ${toolkit})
-  _cukeel_any_working_host(linker ${record.cxx} ${host})
+  _cukeel_probe_linker(linker ${record} ${host})
   _cukeel_load(linker)
   _cukeel_newer_host_library(host_library ${host} "${record.cxx}")
   _cukeel_find_in(runtime libcudart_static.a ${paths.library_dirs})
@@ -97,7 +107,7 @@ function(_cukeel_probe_fingerprint out record toolkit host flags)
   set(text "${source} ${method} ${record.standard} ${flags} ${record.link_flags}")
   string(APPEND text " ${host.identity} ${host.search_dirs}")
   string(APPEND text " $ENV{NVCC_PREPEND_FLAGS} $ENV{NVCC_APPEND_FLAGS}")
-  _cukeel_any_working_host(linker ${record.cxx} ${host})
+  _cukeel_probe_linker(linker ${record} ${host})
   _cukeel_load(linker)
 
   # People patch math_functions.h to get past a newer glibc.

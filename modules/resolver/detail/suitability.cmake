@@ -92,6 +92,36 @@ function(_cukeel_check_gpus candidate toolkit driver)
   endif()
 endfunction()
 
+# A GPU that is newer than the toolkit runs an older sibling's machine code, or any older PTX.
+function(_cukeel_serve_newer_gpus out candidate toolkit entries takes_ptx)
+  _cukeel_pick(toolkit architectures release)
+  list(FILTER toolkit.architectures INCLUDE REGEX "^[0-9]+$")
+  set(served "")
+  foreach(entry IN LISTS entries)
+    string(REGEX MATCH "^[0-9]+" gpu ${entry})
+    if(NOT gpu IN_LIST toolkit.architectures)
+      _cukeel_architectures_between(older 0 ${gpu} "${toolkit.architectures}")
+      list(POP_BACK older nearest)
+      _cukeel_code_for_gpu(code ${gpu} "${nearest}" ${toolkit.release})
+      set(kind virtual)
+      if(code STREQUAL "machine code")
+        set(kind real)
+      endif()
+      if(code AND (takes_ptx OR kind STREQUAL "real"))
+        set(entry ${nearest}-${kind})
+        _cukeel_add_finding(
+          ${candidate} warning arch-too-new
+          "CUDA ${toolkit.release} does not know this machine's GPU, sm_${gpu}, so that gets "
+          "sm_${nearest}'s ${code}."
+        )
+      endif()
+    endif()
+    list(APPEND served ${entry})
+  endforeach()
+  list(REMOVE_DUPLICATES served)
+  set(${out} "${served}" PARENT_SCOPE)
+endfunction()
+
 function(_cukeel_check_candidate candidate record)
   _cukeel_get(toolkit ${candidate} toolkit)
   _cukeel_pick(toolkit located root version)
@@ -124,6 +154,10 @@ function(_cukeel_check_candidate candidate record)
   endif()
   set(requested "${record.requested_architectures}")
   _cukeel_expand_architectures(architectures ${toolkit} ${record.driver} "${requested}")
+  if(requested STREQUAL "native")
+    _cukeel_get(for_others ${record.request} for_others)
+    _cukeel_serve_newer_gpus(architectures ${candidate} ${toolkit} "${architectures}" "${for_others}")
+  endif()
   _cukeel_set(${candidate} architectures "${architectures}")
   _cukeel_check_architectures(
     ${candidate} ${toolkit} "${record.architectures_origin}" "${architectures}"

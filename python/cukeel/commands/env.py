@@ -31,9 +31,10 @@ def main(options: argparse.Namespace) -> int:
         console.show_json({**vars(report), "environment": changes if report.ok else None})
         return 0 if report.ok else 1
 
-    prepared.require_working()
+    advice = prepared.command_with_install(*options.as_typed)
+    prepared.require_working(advice)
     if not options.quiet:
-        console.tell(prepared.account())
+        console.tell(prepared.account(advice))
     console.show("".join(_statement(options.shell, *change) for change in changes.items()))
     return 0
 

@@ -11,6 +11,7 @@ import shutil
 from pathlib import Path
 
 from .. import console, environment, system
+from ..environment import cmake_folders, resources
 from ..errors import Error
 from ..options import add_environment_options, toolchain_request
 
@@ -27,9 +28,13 @@ def main(options: argparse.Namespace) -> int:
         raise Error("no command is given. Write: cukeel run -- COMMAND [ARGUMENT...]", 2)
     options.python = _python_of(command[0])
     prepared = environment.prepare(toolchain_request(options))
-    prepared.require_working()
+    advice = prepared.command_with_install(*options.as_typed)
+    facts, _ = prepared.require_working(advice)
     if not options.quiet:
-        console.tell(prepared.account())
+        console.tell(prepared.account(advice))
+    for remark in cmake_folders.review(command, prepared.variables, facts):
+        console.tell(f"cukeel: {remark}")
+    resources.collect_notes(prepared.variables, options.quiet)
     try:
         system.become(command, prepared.variables)
     except (FileNotFoundError, NotADirectoryError):

@@ -1,46 +1,85 @@
-"""The chosen host compiler, for builds that read a variable and for those that just say g++."""
+"""The C and C++ compilers. They stay the user's, unless the build cannot work with them."""
+
+from __future__ import annotations
 
 import os
+import re
 import shutil
 
-from .. import build_tools
-from . import folders
+from .. import build_tools, system
+from . import folders, mender
 from .facts import Facts
 from .variables import Variables
 
 
-def name_host_compiler(variables: Variables, facts: Facts) -> None:
-    variables.assign(facts.cxx, "cc_path")  # Jittor tells the kind of compiler from its name.
-    variables.assign(facts.cxx or facts.host, "CUDAHOSTCXX", "NVCC_CCBIN")
-    # CXX may keep its launcher and flags. torch gives CC to nvcc as one word.
-    if not (variables["CXX"] and facts.cxx_is_host):
-        variables.assign(facts.cxx or facts.host, "CXX")
-    if not _is_host(variables, facts, variables["CC"]):
-        variables.assign(facts.cc, "CC")
+def name_compilers(variables: Variables, facts: Facts) -> None:
+    host = facts.cxx or facts.host
+    if facts.names_host:  # For an nvcc that a build calls by its own path.
+        variables.assign(host, "NVCC_CCBIN")
+    jittors = variables.which(variables["cc_path"] or "g++")
+    if not jittors or jittors in facts.unfit_compilers:
+        variables.assign(facts.cxx, "cc_path")
+
+    scripts = _scripts_for_usual_names(variables, facts)
+    for name, other in {"CC": facts.cc, "CXX": host}.items():
+        if variables[name].strip() and variables[name] not in scripts:
+            _mend_setting(variables, facts, name, other, scripts)
+    variables.assign(variables["CXX"] or "c++", "CXX")
+    scripts |= _scripts_for_build_tools(variables, facts)
+    if scripts:
+        variables.put_first("PATH", folders.provide("programs", scripts))
 
 
-def lead_path_to_tools(variables: Variables, facts: Facts) -> None:
-    """Puts a script at the front of PATH for each tool that PATH would not lead to."""
-    programs = {}
-    if facts.layout == "distribution":
-        for name in facts.programs:
-            program = f"{facts.root}/bin/{name}"
-            if os.path.exists(program) and variables.which(name) != program:
-                programs[name] = program
-
-    # torch needs Ninja, which an environment that is not activated hides.
-    if not variables.which("ninja"):
-        beside_python = shutil.which("ninja", path=os.path.dirname(facts.python or ""))
-        if ninja := beside_python or build_tools.find("ninja"):
-            programs["ninja"] = ninja
-
+def _scripts_for_usual_names(variables: Variables, facts: Facts) -> dict[str, bytes]:
+    """Links would not do: compilers find their parts from the path by which they are called."""
+    scripts = {}
+    # Only a script can raise a dialect, or add to a run-time path that a link names itself.
+    needs_mender = facts.torch_standard or mender.run_path(variables, facts)
     cxx = facts.cxx or facts.host
-    for name, compiler in {"g++": cxx, "c++": cxx, "gcc": facts.cc, "cc": facts.cc}.items():
-        if compiler and not _is_host(variables, facts, name):
-            programs[name] = compiler
-    if programs:
-        variables.put_first("PATH", folders.of_scripts(programs))
+    for name, other in {"g++": cxx, "c++": cxx, "gcc": facts.cc, "cc": facts.cc}.items():
+        if other and _must_go(variables, facts, name):
+            scripts[name] = mender.for_host(variables, facts, [other])
+        elif needs_mender and (own := variables.which(name)):
+            scripts[name] = mender.for_host(variables, facts, [own])
+    return scripts
 
 
-def _is_host(variables: Variables, facts: Facts, program: str) -> bool:
-    return variables.which(program) in [os.path.abspath(path) for path in facts.host_aliases]
+def _mend_setting(
+    variables: Variables, facts: Facts, name: str, other: str | None, scripts: dict[str, bytes]
+) -> None:
+    """CC or CXX may hold a launcher and flags, which stay. torch takes either as one word."""
+    value = variables[name]
+    words = [value] if os.path.exists(value) else value.split()
+    position = 1 if len(words) > 1 and re.search("(ccache|distcc)$", words[0]) else 0
+    if other and _must_go(variables, facts, words[position]):
+        words[position] = other
+        variables.assign(" ".join(words), name)
+    if facts.torch_standard:
+        word = os.path.basename(words[position])
+        words[position] = variables.which(words[position]) or words[position]
+        script = mender.for_host(variables, facts, words)
+        if variables[name] == word:  # torch tells Clang from GCC by a bare name.
+            scripts[word] = script
+        else:
+            variables.assign(f"{folders.provide('programs', {word: script})}/{word}", name)
+
+
+def _scripts_for_build_tools(variables: Variables, facts: Facts) -> dict[str, bytes]:
+    """An environment that is not activated hides them, and so does the cache."""
+    scripts = {}
+    for name in ("ninja", "cmake"):
+        if not variables.which(name):
+            beside_python = shutil.which(name, path=os.path.dirname(facts.python or ""))
+            if facts.request.install and not (beside_python or build_tools.find(name)):
+                build_tools.fetch()
+            if program := beside_python or build_tools.find(name):
+                scripts[name] = system.forwarding_script(program)
+    return scripts
+
+
+def _must_go(variables: Variables, facts: Facts, name: str) -> bool:
+    """One that nvcc cannot work with may still compile the C++, unless torch refuses it or it
+    cannot link what the host compiler has made."""
+    path = variables.which(name)
+    refused = facts.unfit_for_torch if facts.follows_torch else []
+    return not path or path in refused or (path in facts.unfit_compilers and facts.cxx_cannot_link)

@@ -1,11 +1,9 @@
 """Takes other toolkits out of the environment. The user's unrelated entries stay."""
 
-import contextlib
 import os
 import re
 from pathlib import Path
 
-from ..findings import Refusal
 from . import folders
 from .facts import Facts
 from .variables import Variables
@@ -22,8 +20,10 @@ def remove_other_toolkits(variables: Variables, facts: Facts) -> None:
         _stop_linking_from(variables, facts, folder)
     for folder in variables.entries("LD_LIBRARY_PATH"):
         shadows = Path(folder).absolute() in map(Path, facts.shadowing_dirs)
-        if shadows and (_is_in_conda_prefix(folder) or re.match("/usr(/local)?/lib", folder)):
-            variables.put_first("LD_LIBRARY_PATH", f"{facts.home}/lib64")
+        # A program may count on it for a runtime. torch brings its own.
+        is_needed = _is_in_conda_prefix(folder) or re.match("/usr(/local)?/lib", folder)
+        if shadows and (is_needed or not facts.follows_torch):
+            variables.put_first("LD_LIBRARY_PATH", facts.library_dirs[0])
         elif shadows or (_is_stubs(folder) and os.path.exists(f"{folder}/libcuda.so")):
             variables.take_out("LD_LIBRARY_PATH", folder)
 
@@ -40,17 +40,15 @@ def _stop_linking_from(variables: Variables, facts: Facts, folder: str) -> None:
     if _is_in_conda_prefix(folder):
         variables.put_last("LIBRARY_PATH", folder)
     if _is_stubs(folder):
-        _keep_driver_stubs(variables, facts, Path(folder))
+        _keep_driver_stubs(variables, facts, folder)
 
 
-def _keep_driver_stubs(variables: Variables, facts: Facts, folder: Path) -> None:
+def _keep_driver_stubs(variables: Variables, facts: Facts, folder: str) -> None:
     """The driver's stubs belong to no toolkit, so those that ours lacks stay, as links."""
-    for stub in (folder / "libcuda.so", folder / "libnvidia-ml.so"):
-        is_ours_too = any(Path(own, stub.name).exists() for own in facts.stub_dirs)
-        if stub.exists() and not is_ours_too:
-            with contextlib.suppress(Refusal):
-                name = f"{folders.short_hash(str(stub))}-driver"
-                variables.put_last("LIBRARY_PATH", folders.of_links(name, [stub]))
+    theirs, ours = folders.links_to(folder), folders.links_to(*facts.stub_dirs)
+    for name in ("libcuda.so", "libnvidia-ml.so"):
+        if name in theirs and name not in ours:
+            variables.put_last("LIBRARY_PATH", folders.provide("libraries", {name: theirs[name]}))
 
 
 def _is_in_conda_prefix(folder: str) -> bool:

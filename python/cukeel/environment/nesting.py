@@ -1,54 +1,58 @@
 """run or env inside another.
 
-What the outer one has set looks like the user's demands, so it leaves hashes in _CUKEEL_DEFAULTS:
-of all settings, of torch's CUDA, and of each demand that was not the user's. Its choice stands
-while the first two do. Otherwise those demands are forgotten, unless the user has changed them.
+What the outer one has set would look like the user's demands. So it leaves a record of its options
+and its changes, and the inner one starts from the environment as it was before them.
 """
 
 from __future__ import annotations
 
-import re
+import json
 
 from ..resolver import Request
-from .folders import short_hash
+from . import folders
 from .variables import Variables
 
-_DEMANDS = ("CUDACXX", "CUDAToolkit_ROOT", "CUDAHOSTCXX", "CUDAARCHS", "TORCH_CUDA_ARCH_LIST")
-_SETTINGS = (*_DEMANDS, "CUDA_HOME", "CXX")
+_RECORD = "_CUKEEL_OUTER"
+# An option is carried on, unless the user has since changed a variable that says the same.
+_RIVALS = {
+    "cuda": ("CUDA_HOME", "CUDACXX", "CUDAToolkit_ROOT"),
+    "arch": ("CUDAARCHS", "TORCH_CUDA_ARCH_LIST"),
+    "std": (),
+    "components": (),
+    "only_arch": (),
+}
 
 
-class OuterRun:
-    def __init__(self, variables: Variables, request: Request) -> None:
-        self._variables = variables
-        self._marks = dict(re.findall(r"(\w+)=(\w+)", variables["_CUKEEL_DEFAULTS"]))
-        self._ours = [
-            name
-            for name in _DEMANDS
-            if not variables[name] or self._marks.get(name) == short_hash(variables[name])
-        ]
-        has_options = request.cuda or request.arch or request.std or request.components
-        self._stands = not has_options and self._marks.get("settings") == self._hash_of_settings()
-        if not self._stands:
-            variables.unset(*self._ours)
-        if request.arch and "TORCH_CUDA_ARCH_LIST" in self._ours:
-            self._ours.remove("TORCH_CUDA_ARCH_LIST")  # It carries --arch on to inner runs.
+def undo_outer_run(variables: Variables, request: Request) -> Request:
+    """Gives the request with those of the outer one's options that still hold."""
+    try:
+        options, changes = json.loads(variables[_RECORD])
+    except ValueError:
+        options, changes = {}, {}
+    changed_since = set()
+    for name, (before, after) in changes.items():
+        if folders.short_hash(variables[name]) == after:
+            variables.assign(before, name)
+        else:
+            changed_since.add(name)
+    for name in ("PATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"):
+        for folder in variables.entries(name):
+            if folders.MARK in folder:
+                variables.take_out(name, folder)
+    variables.start = dict(variables)
+    kept = {
+        name: value
+        for name, value in options.items()
+        if not getattr(request, name) and changed_since.isdisjoint(_RIVALS[name])
+    }
+    return request._replace(**kept)
 
-    def is_default(self, origin: str) -> bool:
-        """Whether architectures from there were named by nobody."""
-        inherited = origin == "$TORCH_CUDA_ARCH_LIST" and "TORCH_CUDA_ARCH_LIST" in self._ours
-        return inherited or origin == "native"
 
-    def gives_way_to(self, torch_cuda: str | None) -> bool:
-        """Forgets a choice that was made for another torch, and says whether there was one."""
-        outdated = self._stands and self._marks.get("torch") != short_hash(torch_cuda or "")
-        if outdated:
-            self._variables.unset(*self._ours)
-        return outdated
-
-    def leave_marks(self, torch_cuda: str | None) -> None:
-        marks = {"settings": self._hash_of_settings(), "torch": short_hash(torch_cuda or "")}
-        marks |= {name: short_hash(self._variables[name]) for name in self._ours}
-        self._variables["_CUKEEL_DEFAULTS"] = ",".join(map("=".join, marks.items()))
-
-    def _hash_of_settings(self) -> str:
-        return short_hash("\0".join(self._variables[name] for name in _SETTINGS))
+def leave_record(variables: Variables, request: Request) -> None:
+    changes = {
+        name: (variables.start.get(name), folders.short_hash(variables[name]))
+        for name in sorted({*variables, *variables.start})
+        if variables[name] != variables.start.get(name, "") and not name.startswith("_")
+    }
+    options = {name: value for name in _RIVALS if (value := getattr(request, name))}
+    variables[_RECORD] = json.dumps([options, changes], separators=(",", ":"))

@@ -1,69 +1,121 @@
 """The chosen toolkit, under every name by which a build may look for one."""
 
+from __future__ import annotations
+
+import glob
 import os
+import re
 from pathlib import Path
 
-from . import folders
+from . import folders, mender
 from .facts import Facts
 from .variables import Variables
+from .view import View
 
 
-def name_toolkit(variables: Variables, facts: Facts) -> None:
-    home, nvcc = facts.home, facts.nvcc
-    variables.assign(home, "CUDA_HOME", "CUDA_PATH", "CUDAToolkit_ROOT")
-    variables.assign(nvcc, "NVCC")
-    variables.assign(f"{nvcc} {facts.nvcc_arguments or ''}".strip(), "CUDACXX")
-
-    # Makefiles and setup scripts each have their own name for it, and a default that may be wrong.
-    variables.assign(home, "CUDA_ROOT", "CUDA_DIR", "CUDADIR", "CUDAPATH", "CUDAHOME")
-    variables.assign(home, "CUDA_INSTALL_PATH", "CUDA_TOOLKIT_PATH", "CUDA_TOOLKIT_ROOT_DIR")
-    variables.unset("CUDA_BIN_PATH", "CUDA_INC_PATH", "CUDA_LIB_PATH", "CUDA_NVCC_EXECUTABLE")
-
-
-def search_toolkit(variables: Variables, facts: Facts) -> None:
-    home = facts.home
-    if facts.layout == "distribution":
-        return  # It lies in folders that everything searches, and that must keep their rank.
-    if variables.which("nvcc") != facts.nvcc:
-        variables.put_first("PATH", f"{home}/bin")
-
-    # nvcc finds CCCL and the HPC SDK's libraries by itself. The host compiler does not.
-    for folder in filter(os.path.isdir, facts.include_dirs[1:]):
-        variables.put_first("CPLUS_INCLUDE_PATH", folder)
-    for folder in facts.library_dirs:
-        if "/math_libs/" in folder:
-            variables.put_first("LIBRARY_PATH", folder)
-
-    # -lcuda and -lnvidia-ml then link on a machine without a driver.
-    if os.path.isdir(f"{home}/lib64/stubs"):
-        variables.put_last("LIBRARY_PATH", f"{home}/lib64/stubs")
+def search_toolkit(variables: Variables, facts: Facts, view: View) -> None:
+    """CMake leaves out of its commands the folders that a compiler searches by itself, and the
+    build would then work only here. So these are folders of links, which it never names."""
+    # Debian's pyconfig.h looks into such a folder, which a compiler with a sysroot does not see.
+    multiarch = {os.path.basename(each): each for each in glob.glob("/usr/include/*-linux-gnu")}
+    headers = {name: target for name, target in view.headers.items() if name != "CL"}
+    folder = folders.provide("headers", headers | multiarch)
+    variables.put_last("C_INCLUDE_PATH", folder)
+    variables.put_last("CPLUS_INCLUDE_PATH", folder)
+    if view.libraries:
+        variables.put_last("LIBRARY_PATH", _before_the_systems(view.libraries))
+    if view.stubs:
+        variables.put_last("LIBRARY_PATH", folders.provide("stubs", view.stubs))
 
     # On Debian, CMake does not look in lib64/ before it has looked in every other prefix.
-    if variables["CMAKE_PREFIX_PATH"] and not os.path.isdir(f"{home}/lib"):
-        variables.put_first("CMAKE_PREFIX_PATH", f"{home}/lib64")
+    if variables["CMAKE_PREFIX_PATH"] and not os.path.isdir(f"{view.root}/lib"):
+        variables.put_first("CMAKE_PREFIX_PATH", f"{view.root}/lib64")
 
-    _load_libraries_from(variables, facts, f"{home}/lib64")
+    # LD_LIBRARY_PATH would also replace the libraries that a program has brought along.
+    known = [os.path.dirname(os.path.realpath(facts.loaded_runtime or "/"))]
+    known += map(os.path.realpath, variables.entries("LD_LIBRARY_PATH"))
+    if facts.layout != "distribution" and facts.library_dirs[0] not in known:
+        variables.put_first("LD_RUN_PATH", facts.library_dirs[0])
 
 
-def search_add_ons(variables: Variables, facts: Facts) -> None:
+def _before_the_systems(libraries: dict[str, str]) -> str:
+    """GCC searches a folder of LIBRARY_PATH before the system's only as ../lib or ../lib64."""
+    return folders.provide("libraries", folders.below("lib", libraries) | {"lib64": "lib"}) + "/lib"
+
+
+def search_add_ons(variables: Variables, facts: Facts, view: View) -> None:
     """cuDNN and NCCL get links: a wheel has no libX.so, and a prefix holds much else."""
     for add_on in facts.report.libraries:
-        name, library = add_on.name.removesuffix("_static"), Path(add_on.library)
-        is_the_systems = add_on.include_dir.startswith("/usr/include")
-        if is_the_systems or os.path.exists(f"{facts.home}/include/{name}.h"):
+        name = add_on.name.removesuffix("_static")
+        if add_on.include_dir.startswith("/usr/include") or f"{name}.h" in view.headers:
             continue
-        view = f"{folders.short_hash(add_on.library)}-{name}"
-        include = folders.of_links(f"{view}/include", Path(add_on.include_dir).glob(f"{name}*"))
-        lib = folders.of_links(f"{view}/lib", library.parent.glob(f"lib{name}*"))
+        headers = folders.links_to(add_on.include_dir, prefix=name)
+        libraries = folders.links_to(os.path.dirname(add_on.library), prefix=f"lib{name}")
+        home = folders.provide(
+            name, folders.below("include", headers) | folders.below("lib", libraries)
+        )
+        variables.assign(home, *(f"{name.upper()}_{suffix}" for suffix in ("HOME", "PATH", "ROOT")))
+        for variable in ("C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"):
+            variables.put_first(variable, folders.provide("headers", headers))
+        variables.put_first("LIBRARY_PATH", _before_the_systems(libraries))
+        variables.put_first("LD_RUN_PATH", f"{home}/lib")
 
-        homes = [f"{name.upper()}_{suffix}" for suffix in ("HOME", "PATH", "ROOT")]
-        variables.assign(os.path.dirname(lib), *homes)
-        variables.put_first("C_INCLUDE_PATH", include)
-        variables.put_first("CPLUS_INCLUDE_PATH", include)
-        variables.put_first("LIBRARY_PATH", lib)
-        _load_libraries_from(variables, facts, lib)
+
+def name_toolkit(variables: Variables, facts: Facts, view: View) -> None:
+    """Builds that call nvcc in a folder get one in which the mender has its place."""
+    program = [*filter(None, [facts.launcher]), view.nvcc]
+    home = _home(facts, view, mender.for_nvcc(variables, facts, program))
+    nvcc = f"{home}/bin/nvcc"
+
+    variables.put_first("PATH", f"{home}/bin")
+    variables.assign(_with_own_words(variables, facts, view, "NVCC") or nvcc, "NVCC")
+    variables.assign(f"{nvcc} {facts.nvcc_arguments or ''}".strip(), "CUDACXX")
+    variables.assign(view.root, "CUDAToolkit_ROOT")
+    if variables.get("nvcc_path") != "":  # An empty one tells Jittor to stay on the CPU.
+        variables.assign(nvcc, "nvcc_path")
+
+    # Makefiles and setup scripts each have their own name for it, and a default that may be wrong.
+    variables.assign(home, "CUDA_HOME", "CUDA_PATH", "CUDA_DIR", "CUDADIR", "CUDAPATH", "CUDAHOME")
+    variables.assign(home, "CUDA_INSTALL_PATH", "CUDA_TOOLKIT_PATH", "CUDA_TOOLKIT_ROOT_DIR")
+    if variables["CUDA_ROOT"]:  # JAX would prefer it to the ptxas of its own wheels.
+        variables.assign(home, "CUDA_ROOT")
+    # FindCUDA asks nvcc where it really lies, and would then call that one.
+    discreet = mender.for_nvcc(variables, facts, program, hides_root=True)
+    variables.assign(_home(facts, view, discreet), "CUDA_TOOLKIT_ROOT")
+    variables.unset("CUDA_BIN_PATH", "CUDA_INC_PATH", "CUDA_LIB_PATH", "CUDA_NVCC_EXECUTABLE")
+    for_torch = _with_own_words(
+        variables, facts, view, "PYTORCH_NVCC", _torchs_cache(variables, facts)
+    )
+    variables.assign(for_torch or nvcc, "PYTORCH_NVCC")
 
 
-def _load_libraries_from(variables: Variables, facts: Facts, folder: str) -> None:
-    """LD_LIBRARY_PATH would also replace the libraries that torch has brought along."""
-    variables.put_first("LD_RUN_PATH" if facts.follows_torch else "LD_LIBRARY_PATH", folder)
+def _home(facts: Facts, view: View, nvcc: bytes) -> str:
+    parts = {name: part for name, part in folders.links_to(view.root).items() if name != "bin"}
+    entries = folders.below("bin", view.programs | {"nvcc": nvcc}) | parts
+    # With -isystem, a link to /usr/include would hide the C library from the C++ one.
+    if facts.layout == "distribution" and "include" in parts:
+        del entries["include"]
+        entries |= folders.below("include", folders.links_to(parts["include"], prefix="cu"))
+    return folders.provide("home", entries)
+
+
+def _with_own_words(
+    variables: Variables, facts: Facts, view: View, name: str, cache: str = ""
+) -> str:
+    """Keeps the launcher and the flags that a variable has around nvcc, if it has any."""
+    own = re.fullmatch(r"(?s)(.*?)\S*nvcc\S*(.*)", variables[name])
+    before, after = own.groups() if own else (cache, "")
+    if not before and not after:
+        return ""
+    launcher = [variables.which(word) or word for word in before.split()]
+    script = mender.for_nvcc(variables, facts, [*launcher, view.nvcc])
+    return folders.provide("programs", {"nvcc": script}) + f"/nvcc{after}"
+
+
+def _torchs_cache(variables: Variables, facts: Facts) -> str:
+    """The compiler cache that torch would take by itself, were PYTORCH_NVCC not set."""
+    if not facts.torch_dir or variables["TORCH_NO_COMPILER_WRAPPER"]:
+        return ""
+    builder = Path(facts.torch_dir, "utils/cpp_extension.py")
+    cache = next(filter(variables.which, ["ccache", "sccache"]), "")
+    return cache if cache and builder.exists() and b"sccache" in builder.read_bytes() else ""

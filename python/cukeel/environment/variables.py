@@ -13,6 +13,7 @@ class Variables(dict[str, str]):
     def __init__(self, original: Mapping[str, str]) -> None:
         super().__init__(original)
         self.original = dict(original)
+        self.start = self.original  # the same without the changes of an outer run
 
     def __missing__(self, name: str) -> str:
         return ""
@@ -31,6 +32,10 @@ class Variables(dict[str, str]):
     def entries(self, name: str) -> list[str]:
         """The folders of a search path."""
         return self[name].split(os.pathsep) if self[name] else []
+
+    def added_to(self, name: str) -> list[str]:
+        before = self.start.get(name, "").split(os.pathsep)
+        return [entry for entry in self.entries(name) if entry not in before]
 
     def put_first(self, name: str, folder: str) -> None:
         self.assign(os.pathsep.join([folder, *self._others(name, folder)]), name)

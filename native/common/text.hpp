@@ -1,9 +1,9 @@
-// Words, lists and files of text. Each user compiles the launcher, so it includes few headers.
+// Words, lists and files of text. Each user compiles the helper, so it includes few headers.
 #pragma once
 
 #include "../os/system.hpp"
 
-namespace cukeel::launch {
+namespace cukeel {
 
 using os::Strings;
 using std::string;
@@ -91,9 +91,9 @@ inline string read_file(const string& path) {
   return text;
 }
 
-// Gives the arguments in a response file, which has quotes and backslashes as GCC reads them.
-inline Strings read_response_file(const string& path) {
-  const string text = read_file(path) + "\n";
+// With quotes and backslashes as GCC reads them in a response file.
+inline Strings split_arguments(string text) {
+  text += "\n";
   Strings arguments;
   string argument;
   char quote = 0;
@@ -112,14 +112,24 @@ inline Strings read_response_file(const string& path) {
   return arguments;
 }
 
+inline Strings read_response_file(const string& path) { return split_arguments(read_file(path)); }
+
+// Gives the name itself if it is a path, or is not on PATH.
+inline string find_program(const string& name) {
+  for (const string& folder : split(os::variable("PATH"), os::kPathSeparator)) {
+    if (!contains(name, "/") && os::is_program(path_in(folder, name))) return path_in(folder, name);
+  }
+  return name;
+}
+
 // Gives what a program prints, or nothing if it fails.
 inline string output_of(const Strings& command) {
   string output;
   return os::run(command, &output) == 0 ? without_end(output, "\n") : "";
 }
 
-// What the configure step has written, in lines NAME=VALUE and indented lines that continue a
-// value.
+// What the configure step or `cukeel run` has written, in lines NAME=VALUE and indented lines that
+// continue a value.
 inline string settings_path;
 
 inline string setting(const string& name) {
@@ -135,4 +145,4 @@ inline string setting(const string& name) {
   return replace_all(rest.substr(0, end), "\n ", "\n");
 }
 
-}  // namespace cukeel::launch
+}  // namespace cukeel
