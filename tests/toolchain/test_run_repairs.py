@@ -138,6 +138,13 @@ class TestAFolderThatRemembers:
         self.again(project)
         assert machine_code(project, "build/libk.a") == "120"
 
+    @pytest.mark.slow
+    def test_a_compiler_that_was_too_new_is_forgotten_too(self, project):
+        project.default_compiler(zoo.gxx(16))
+        project.prefer(zoo.cuda("12.4"))
+        assert self.configure(project, "12.4", "-DMINE=ON").returncode != 0
+        assert "CXX compiler identification is GNU 12" in self.again(project)
+
     def test_a_failed_build_gets_the_repairs(self, project):
         project.prefer(zoo.cuda("12.4"))
         assert self.configure(project, "12.4", "-DMINE=ON", "-DOLD=35;80").returncode == 0

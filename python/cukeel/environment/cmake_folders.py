@@ -13,19 +13,19 @@ from pathlib import Path
 
 from .. import files, system
 from ..findings import Finding
-from . import folders
+from . import compilers, folders
 from .facts import Facts
 from .variables import Variables
 
 # Where build scripts, setup.py and scikit-build put theirs.
 _USUAL_PLACES = ("", "build*/", "build*/*/", "_skbuild/*/*/")
 _BUILDER = re.compile(r"cmake|g?make|ninja|pip[\d.]*|uv|build|setup\.py|.*(build|install).*\.sh")
-_COMPILERS_RECORD = "CMakeFiles/*/CMakeCUDACompiler.cmake"
+_COMPILERS_RECORD = "CMakeFiles/*/CMake{}Compiler.cmake"
 _NAMED_ROOT = re.compile(rb"command line\.\n(CUDAToolkit_ROOT|CUDA_TOOLKIT_ROOT_DIR):")
 _ENTRY = re.compile(rb"^((?://.*\n)*)([\w.-]+):(\w+)=(.*)\n", re.MULTILINE)
 _NVCC = (b"CMAKE_CUDA_COMPILER", b"CUDA_NVCC_EXECUTABLE", b"CUDAToolkit_NVCC_EXECUTABLE")
 _FINDINGS = re.compile(
-    rb"CMAKE_CUDA_(COMPILER|HOST_COMPILER)|(_cmake_)?CUDAToolkit_\w+|FIND_PACKAGE_MESSAGE_DETAILS_CUDA\w*"
+    rb"CMAKE_CUDA_HOST_COMPILER|(_cmake_)?CUDAToolkit_\w+|FIND_PACKAGE_MESSAGE_DETAILS_CUDA\w*"
     rb"|CUDA_(\w*(LIBRARY|EXECUTABLE|INTERNAL)|CUDART|TOOLKIT_\w+|HOST_COMPILER|VERSION)"
 )
 
@@ -68,13 +68,16 @@ def _review(
     is_the_users = version and (setting[3] != b"FILEPATH" or _NAMED_ROOT.search(text))
     is_overruled = is_named and (not version or request.arch or (request.cuda and not is_same))
     if is_overruled or (has_failed and not is_the_users):
-        _forget(cache, text, architectures=bool(request.arch) or not is_same)
+        cxx = entries.get(b"CMAKE_CXX_COMPILER")
+        must_go = cxx and compilers.must_go(os.fsdecode(cxx[4]), facts)
+        languages = ["CUDA", "C", "CXX"] if must_go else ["CUDA"]
+        _forget(cache, text, languages, architectures=bool(request.arch) or not is_same)
         return f"{folder} remembered {nvcc} from an earlier attempt, and now looks for CUDA anew"
 
     # A compile may have failed that the mender would save. An earlier mender has its own options.
     is_stale = is_named and configures if folders.MARK in nvcc else not any(folder.rglob("*.cu.o"))
     if is_same and has_language and is_stale:
-        for path in (*folder.glob(_COMPILERS_RECORD), cache):
+        for path in (*folder.glob(_COMPILERS_RECORD.format("CUDA")), cache):
             named = re.compile(rb"""(CMAKE_CUDA_COMPILER(?::\w+=| "))%b""" % re.escape(setting[4]))
             files.write(
                 path, named.sub(lambda match: match[1] + os.fsencode(ours), path.read_bytes())
@@ -88,7 +91,7 @@ def _review(
     return None
 
 
-def _forget(cache: Path, text: bytes, architectures: bool) -> None:
+def _forget(cache: Path, text: bytes, languages: list[str], architectures: bool) -> None:
     """CMake's own help text marks the architectures that did not come from a -D."""
 
     def kept(entry: re.Match[bytes]) -> bytes:
@@ -96,11 +99,13 @@ def _forget(cache: Path, text: bytes, architectures: bool) -> None:
         if name == b"CMAKE_CUDA_ARCHITECTURES":
             return b"" if architectures and help_text == b"//CUDA architectures\n" else entry[0]
         is_the_users = name.endswith(b"HOST_COMPILER") and b"command line" in help_text
-        return b"" if _FINDINGS.fullmatch(name) and not is_the_users else entry[0]
+        is_compiler = name.decode() in (f"CMAKE_{language}_COMPILER" for language in languages)
+        return b"" if is_compiler or (_FINDINGS.fullmatch(name) and not is_the_users) else entry[0]
 
     files.write(cache, _ENTRY.sub(kept, text))
-    for record in cache.parent.glob(_COMPILERS_RECORD):
-        record.unlink()
+    for language in languages:
+        for record in cache.parent.glob(_COMPILERS_RECORD.format(language)):
+            record.unlink()
 
 
 def _version_of(nvcc: str) -> str | None:

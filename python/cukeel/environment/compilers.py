@@ -37,7 +37,7 @@ def _scripts_for_usual_names(variables: Variables, facts: Facts) -> dict[str, by
     needs_mender = facts.torch_standard or mender.run_path(variables, facts)
     cxx = facts.cxx or facts.host
     for name, other in {"g++": cxx, "c++": cxx, "gcc": facts.cc, "cc": facts.cc}.items():
-        if other and _must_go(variables, facts, name):
+        if other and must_go(variables.which(name), facts):
             scripts[name] = mender.for_host(variables, facts, [other])
         elif needs_mender and (own := variables.which(name)):
             scripts[name] = mender.for_host(variables, facts, [own])
@@ -51,7 +51,7 @@ def _mend_setting(
     value = variables[name]
     words = [value] if os.path.exists(value) else value.split()
     position = 1 if len(words) > 1 and re.search("(ccache|distcc)$", words[0]) else 0
-    if other and _must_go(variables, facts, words[position]):
+    if other and must_go(variables.which(words[position]), facts):
         words[position] = other
         variables.assign(" ".join(words), name)
     if facts.torch_standard:
@@ -77,9 +77,8 @@ def _scripts_for_build_tools(variables: Variables, facts: Facts) -> dict[str, by
     return scripts
 
 
-def _must_go(variables: Variables, facts: Facts, name: str) -> bool:
+def must_go(path: str | None, facts: Facts) -> bool:
     """One that nvcc cannot work with may still compile the C++, unless torch refuses it or it
     cannot link what the host compiler has made."""
-    path = variables.which(name)
     refused = facts.unfit_for_torch if facts.follows_torch else []
     return not path or path in refused or (path in facts.unfit_compilers and facts.cxx_cannot_link)
