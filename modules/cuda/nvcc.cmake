@@ -72,13 +72,19 @@ function(_cukeel_suitable_gcc_remedy out toolkit)
 endfunction()
 
 # Gives the host compiler that nvcc takes when none is named, if there is one. It searches its own
-# folders before PATH.
+# folders before PATH. A further argument is a known compiler, which is given if it is the same.
 function(_cukeel_stock_host out toolkit)
   _cukeel_get(own_dirs ${toolkit} tool_dirs)
   _cukeel_split_search_path(folders "$ENV{PATH}")
   _cukeel_find_program(path gcc ${own_dirs} ${folders})
   set(host "")
-  if(NOT path STREQUAL "")
+  set(alias "")
+  if(ARGN)
+    _cukeel_find_alias(alias ${ARGN} "${path}")
+  endif()
+  if(alias)
+    set(host ${ARGN})
+  elseif(NOT path STREQUAL "")
     _cukeel_identify_host(host "${path}")
   endif()
   set(${out} "${host}" PARENT_SCOPE)

@@ -25,7 +25,7 @@ MARK = f"/{NAME}/"  # in every path below it
 Entries = Mapping[str, "str | bytes"]
 
 
-def short_hash(text: str) -> str:
+def short_hash(text: str | bytes) -> str:
     return hashlib.sha1(os.fsencode(text)).hexdigest()[:12]
 
 
@@ -62,7 +62,8 @@ def below(folder: str, entries: Entries) -> dict[str, str | bytes]:
 
 
 def path_of(kind: str, entries: Entries) -> Path:
-    return top() / f"{kind}-{short_hash(repr(entries))}"
+    content = b"\0".join(map(os.fsencode, [*entries, *entries.values()]))
+    return top() / f"{kind}-{short_hash(content)}"
 
 
 def provide(kind: str, entries: Entries) -> str:
