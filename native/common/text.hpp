@@ -93,7 +93,7 @@ inline string read_file(const string& path) {
 
 // With quotes and backslashes as GCC reads them in a response file.
 inline Strings split_arguments(string text) {
-  text += "\n";
+  text += '\n';
   Strings arguments;
   string argument;
   char quote = 0;

@@ -20,10 +20,9 @@ inline void tell(const string& note) {
   const string line = "cukeel: " + note + "\n";
   const string record = os::variable("_CUKEEL_NOTES");  // a file with the run's process number
   if (record == "quiet" && !starts_with(note, "warning")) return;
-  if (os::is_file(record)) {
-    if (!os::append_once(record, line) || os::tell_process(name_of(record), line)) return;
-  }
-  std::fputs(line.c_str(), stderr);
+  const bool is_told = os::is_file(record) &&
+                       (!os::append_once(record, line) || os::tell_process(name_of(record), line));
+  if (!is_told) std::fputs(line.c_str(), stderr);
 }
 
 }  // namespace cukeel::mend
