@@ -6,6 +6,7 @@ for each call, and takes seconds to import the compiler at the first one.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -75,9 +76,11 @@ def define(
         with torch._C._AutoDispatchBelowAutograd():
             return operator(*arguments)
 
+    # Most programs never come this way, and it takes a class to make.
+    tracked = functools.cache(lambda: _with_autograd(name, below_autograd, gradient, fixed))
     _library.impl(name, kernel, "CompositeExplicitAutograd")
     _library.impl(name, kernel, "Meta")
-    _library.impl(name, _with_autograd(name, below_autograd, gradient, fixed), "Autograd")
+    _library.impl(name, lambda *arguments: tracked()(*arguments), "Autograd")
     for key in _AUTOCAST_KEYS:
         _library.impl(name, under_autocast, key)
     direct = _with_autograd(name, kernel, gradient, fixed, is_direct=True)
