@@ -28,6 +28,7 @@ _cukeel_define_struct(
   # The settings
   request
   asked_by
+  for_others
   version_text
   version_conditions
   components

@@ -60,8 +60,8 @@ def test_run_keeps_the_process_its_signals_and_its_environment(venv, signals):
         report = 'echo same=$(($$ == PID)); grep -E "^Sig(Ign|Blk)" /proc/self/status; env'
         start = ["env", signals, "sh", "-c", 'PID=$$ exec "$@"', "sh"]
         output = run(*start, *launcher, "sh", "-c", report, LANG="C", LC_ALL=None, LC_CTYPE=None)
-        # The second of these names a script of whichever cukeel is running.
-        return [line for line in output.splitlines() if not re.match("PID=|PYTORCH_NVCC=", line)]
+        # Both name the process.
+        return [line for line in output.splitlines() if not re.match("PID=|_CUKEEL_MEMORY=", line)]
 
     arguments = ["run", "--quiet", "--ignore-torch", "--"]
     installed = state(venv / "bin/cukeel", *arguments)

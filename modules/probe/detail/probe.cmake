@@ -13,10 +13,9 @@ _cukeel_use(cache cxx/gnu findings leaks/guard native/launcher os support toolki
 
 # `cukeel run` replaces a C++ compiler that cannot link what the host compiler makes.
 function(_cukeel_probe_linker out record host)
-  _cukeel_pick(record cxx request)
-  _cukeel_get(for_others ${record.request} for_others)
+  _cukeel_pick(record cxx for_others)
   set(${out} ${host} PARENT_SCOPE)
-  if(record.cxx AND NOT for_others)
+  if(record.cxx AND NOT record.for_others)
     set(${out} ${record.cxx} PARENT_SCOPE)
   endif()
 endfunction()
