@@ -10,7 +10,7 @@ _cukeel_use(
 )
 
 function(_cukeel_resolve_installed out request)
-  _cukeel_pick(request asked_by audits cleans_environment skip_host)
+  _cukeel_pick(request asked_by audits cleans_environment for_others skip_host)
   _cukeel_new(record record request ${request} asked_by "${request.asked_by}")
   _cukeel_set(${record} for_others "${request.for_others}")
   set(${out} ${record} PARENT_SCOPE)

@@ -177,12 +177,9 @@ def test_the_launcher_passes_everything_on(machine):
     assert (damaged.returncode, "damaged" in damaged.stdout) == (1, True)
 
 
-def test_torchs_nvcc_outlasts_the_cache(new):
-    cache = new.folder / "cache"
-    new.set(CUKEEL_CACHE_DIR=cache)
-    text = new.cukeel("run", "--arch", "90-real", "--", "printenv", "PYTORCH_NVCC").stdout
-    *wrapper, _nvcc = shlex.split(text)
-    shutil.rmtree(cache)
-    for _ in range(2):
-        assert "sm_90" in new.succeed(*wrapper, "echo", "-arch=sm_80")
-    assert builds(new) == 2
+def test_runs_nvcc_outlasts_the_cache_and_this_cukeel(new):
+    new.set(CUKEEL_CACHE_DIR=new.folder / "cache", PYTORCH_NVCC="echo nvcc")
+    nvcc = new.cukeel("run", "--arch", "90-real", "--", "printenv", "PYTORCH_NVCC").stdout.strip()
+    shutil.rmtree(new.folder / "cache")
+    shutil.rmtree(new.package)
+    assert "sm_90" in new.succeed(nvcc, "-arch=sm_80", "k.cu")

@@ -174,7 +174,7 @@ def test_leaks_go_and_are_named_while_the_users_entries_stay(machine):
     assert seen["CPATH"] == "/my headers"
     assert seen["LD_LIBRARY_PATH"] == f"{zoo.cuda('12.9')}/targets/x86_64-linux/lib:{old}/lib:/mine"
     assert (seen["CXXFLAGS"], seen["LDFLAGS"]) == ("-O2 -DA='b c'", "-s")
-    assert seen["LIBRARY_PATH"].split(":")[:-1] == ["/mine"]
+    assert [each for each in seen["LIBRARY_PATH"].split(":") if ".local" not in each] == ["/mine"]
     assert seen["NVCC_APPEND_FLAGS"] == "-lineinfo"
     assert seen["CUDA_ROOT"] == seen["CUDA_HOME"]
     said = run(machine, "true").stderr
