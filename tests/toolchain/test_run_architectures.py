@@ -200,6 +200,14 @@ def test_only_the_option_sets_a_builders_own_variable(with_cuda):
     assert (seen["TORCH_CUDA_ARCH_LIST"], expected.keys() & seen.keys()) == ("Ampere 9.0", set())
 
 
+def test_a_projects_default_list_beats_runs(with_cuda):
+    show = "import os; print(os.environ.setdefault('TORCH_CUDA_ARCH_LIST', '8.6'))"
+    with_cuda.write("setup.py", show)
+    assert run(with_cuda, "sh", "-c", "cd project && python3 setup.py").stdout == "8.6\n"
+    assert run(with_cuda, "python3", "project/setup.py", options=["--arch=9.0"]).stdout == "9.0\n"
+    assert run(with_cuda, "python3", "-c", show).stdout.startswith("7.5;")
+
+
 def test_only_arch_needs_architectures(with_cuda):
     assert "Name them with --arch" in run(with_cuda, "true", options=["--only-arch"]).stderr
 

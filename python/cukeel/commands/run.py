@@ -11,7 +11,7 @@ import shutil
 from pathlib import Path
 
 from .. import console, environment, system
-from ..environment import cmake_folders, resources
+from ..environment import architectures, cmake_folders, resources
 from ..errors import Error
 from ..options import add_environment_options, toolchain_request
 
@@ -30,6 +30,7 @@ def main(options: argparse.Namespace) -> int:
     prepared = environment.prepare(toolchain_request(options))
     advice = prepared.command_with_install(*options.as_typed)
     facts, _ = prepared.require_working(advice)
+    architectures.leave_default_to_project(command, prepared.variables, facts)
     if not options.quiet:
         console.tell(prepared.account(advice))
     for remark in cmake_folders.review(command, prepared.variables, facts):

@@ -6,12 +6,18 @@ this machine's GPU is served.
 
 from __future__ import annotations
 
+import contextlib
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from .. import system
 from .facts import Facts
 from .variables import Variables
+
+_SETS_TORCHS_LIST = re.compile(
+    rb"setdefault\(\s*.TORCH_CUDA_ARCH_LIST|environ\[.TORCH_CUDA_ARCH_LIST.\]\s*=[^=]"
+)
 
 
 def name_architectures(variables: Variables, facts: Facts) -> None:
@@ -34,6 +40,17 @@ def name_architectures(variables: Variables, facts: Facts) -> None:
     variables.assign(";".join(numbers), "TCNN_CUDA_ARCHITECTURES", "NVTE_CUDA_ARCHS")
     variables.assign(" ".join(numbers), "cuda_archs")  # Jittor
     variables.assign(min(numbers, key=int), "CUDA_COMPUTE_CAP")  # cargo's crates make PTX for one.
+
+
+def leave_default_to_project(command: Sequence[str], variables: Variables, facts: Facts) -> None:
+    """A script that has a list of its own may use it only where torch's variable is not set."""
+    if facts.report.architectures_origin != "native":
+        return
+    words = [".", *command, *" ".join(command).split()]
+    for script in {word if word.endswith(".py") else f"{word}/setup.py" for word in words}:
+        with contextlib.suppress(OSError):
+            if _SETS_TORCHS_LIST.search(Path(script).read_bytes()):
+                variables.unset("TORCH_CUDA_ARCH_LIST")
 
 
 def _known_to_torch(facts: Facts) -> list[str]:
