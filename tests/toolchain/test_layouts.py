@@ -215,3 +215,8 @@ def test_debians_split_layout(machine):
     report = machine.report()  # Without a driver, this runtime does not tell its version.
     assert [report[part] for part in ("nvcc", "cuda_headers", "cxx_headers")] == ["11.8"] * 3
     assert report["loaded"].endswith("libcudart.so.11.0")
+
+    # torch passes this folder with -isystem, unless it is spelt /usr/include.
+    (machine.folder / "a.cpp").write_text("#include <cstdlib>\n#include <cuda_runtime.h>")
+    script = "test -e $CUDA_HOME/include/cuda.h && c++ -isystem $CUDA_HOME/include -c a.cpp"
+    machine.succeed(machine.package / "bin/cukeel", "run", "sh", "-c", script)

@@ -39,6 +39,20 @@ def test_nvcc_keeps_the_host_compiler_that_it_would_take_or_is_given(with_cuda):
     succeed(with_cuda, "nvcc -DWANTED=12 -c k.cu; nvcc -ccbin $CXX -DWANTED=14 -c k.cu")
 
 
+def test_torchs_runtime_does_not_come_along_with_its_libraries(machine):
+    machine.install(zoo.cuda("12.9"))
+    stand_ins.torch(machine, "12.9")
+    lent = machine.folder / "site/nvidia/cu12/lib"
+    lent.mkdir(parents=True)
+    (lent / "libcublas.so.12").touch()
+    (lent / "libcudart.so.12").symlink_to(zoo.cuda("12.4") / "lib/libcudart.so.12")
+    (machine.folder / "v.cpp").write_text(VERSIONS)
+    machine.set(LD_LIBRARY_PATH=zoo.cuda("12.9") / "targets/x86_64-linux/lib")
+    succeed(machine, "$CXX v.cpp -lcudart")
+    del machine.env["LD_LIBRARY_PATH"]
+    assert machine.succeed("./a.out") == "12090 12090"
+
+
 def test_words_around_a_compiler_stay(with_cuda):
     stand_ins.torch(with_cuda, "13.0", standard=17)
     with_cuda.set(NVCC="nvcc -DMINE=1", CC="gcc -DMINE=1")
@@ -145,7 +159,7 @@ def test_compiles_take_turns_in_a_containers_memory(with_cuda, files):
     flags += "".join(f" -gencode arch=compute_{n},code=sm_{n}" for n in (80, 86, 89, 90))
 
     def most_at_once(threads):
-        jobs = f"for i in 1 2 3 4; do $PYTORCH_NVCC {flags} --threads {threads} & done; wait"
+        jobs = f"for i in 1 2 3 4; do $PYTORCH_NVCC {flags} {threads} & done; wait"
         inside = f"mount --bind groups /sys/fs/cgroup && {with_cuda.package}/bin/cukeel run"
         with_cuda.succeed("unshare", "-rm", "sh", "-c", f"{inside} -- sh -c '{jobs}'")
         steps = [int(line) for line in (with_cuda.folder / "jobs").read_text().split()]
@@ -153,7 +167,7 @@ def test_compiles_take_turns_in_a_containers_memory(with_cuda, files):
         assert len(steps) == 8
         return max(sum(steps[:end]) for end in range(9))
 
-    assert (most_at_once(1), most_at_once(4)) == (3, 1)
+    assert [most_at_once(each) for each in ("--threads 1", "--threads=4", "-t4")] == [3, 1, 1]
 
 
 @pytest.mark.slow

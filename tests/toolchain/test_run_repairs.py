@@ -1,6 +1,8 @@
 """What cukeel run mends besides architectures: dialects, compilers, libraries and CMake folders."""
 
+import os
 import shlex
+import sys
 
 import pytest
 import stand_ins
@@ -69,6 +71,12 @@ def test_a_compiler_with_a_sysroot_finds_debians_python_headers(with_cuda):
     succeed(with_cuda, "nvcc -c k.cu")
 
 
+def test_a_named_host_compiler_that_is_missing_gives_way(with_cuda):
+    (with_cuda.folder / "k.cu").write_text(KERNEL)
+    done = run(with_cuda, "nvcc", "-ccbin", "g++-5", "-c", "k.cu")
+    assert (done.returncode, "in place of g++-5" in done.stderr) == (0, True), done.stderr
+
+
 def test_torchs_libraries_appear_beside_a_bare_nvcc(with_cuda):
     stand_ins.torch(with_cuda, "13.0")
     wheels = with_cuda.folder / "site/nvidia"
@@ -107,6 +115,31 @@ def test_install_brings_torchs_toolkit_its_libraries_and_ninja(online):  # noqa:
     (machine.folder / "k.cu").write_text(f"#include <cusolverDn.h>\n#include <curand.h>\n{KERNEL}")
     succeed(machine, "nvcc -c k.cu; ninja --version", "--install", "--arch", "80")
     assert "release 13.0" in succeed(machine, "nvcc --version")
+
+
+@pytest.mark.slow
+def test_install_brings_a_host_compiler_cmake_and_ninja(online):  # noqa: F811
+    """The system's are hidden, in a private mount over each."""
+    machine = online
+    machine.install(zoo.cuda("12.9"))
+    machine.default_compiler(zoo.gxx(16))
+    machine.set(XDG_DATA_HOME=machine.folder / "data", CUKEEL_CACHE_DIR=machine.folder / "cache")
+    python = machine.folder / "python3"
+    python.symlink_to(os.path.realpath(sys.executable))
+    machine.set(_CUKEEL_PYTHON=python)
+    (machine.folder / "k.cu").write_text(f"static_assert(__GNUC__ == 12);\n{KERNEL}")
+    hide = f"""
+        for folder in {machine.env["PATH"].replace(":", " ")}; do
+          for file in $folder/*++* $folder/*gcc* $folder/cmake $folder/ninja; do
+            case $file in {machine.folder}/*) continue;; esac
+            [ ! -f $file ] || mount --bind /dev/null $file
+          done
+        done"""
+    build = "nvcc -c k.cu; cmake --version; ninja --version"
+    cukeel = f"{machine.package}/bin/cukeel run --install --arch 80 -- sh -ec '{build}'"
+    said = machine.succeed("unshare", "-rm", "sh", "-ec", f"{hide}\n{cukeel}")
+    assert "installs-v1/gcc-12" in said or "compilers/gcc-12" in said
+    assert "fetching CMake" in said
 
 
 class TestAFolderThatRemembers:

@@ -55,7 +55,9 @@ def for_nvcc(
 
 def run_path(variables: Variables, facts: Facts) -> list[str]:
     """What a link needs if it names one of CUDA's libraries."""
-    return [*variables.added_to("LD_RUN_PATH"), *facts.lent_dirs]
+    # torch's folder has a runtime too, which must not be found before the toolkit's.
+    lent = [facts.library_dirs[0], *facts.lent_dirs] if facts.lent_dirs else []
+    return list(dict.fromkeys([*variables.added_to("LD_RUN_PATH"), *lent]))
 
 
 def _script(
