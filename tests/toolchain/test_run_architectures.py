@@ -146,6 +146,12 @@ def test_an_exported_list_is_not_forced_on_other_builders(with_cuda):
     assert "TORCH_CUDA_ARCH_LIST=7.5+PTX" in run(with_cuda, "true").stderr.replace("'", "")
 
 
+@pytest.mark.parametrize("name", ["NVCC_APPEND_FLAGS", "CUDAFLAGS"])
+def test_a_dropped_architecture_is_taken_out_of_exported_flags(with_cuda, name):
+    with_cuda.set(**{name: f"-lineinfo {gencodes(70, 80)}"})
+    assert environment(with_cuda)[name] == f"-lineinfo {gencodes(80)}"
+
+
 def test_a_broken_source_gives_its_error_once(with_cuda):
     stand_ins.driver(with_cuda, "580.95.05", "13.0", "9.0")
     (with_cuda.folder / "k.cu").write_text("int i = nonsense;")
