@@ -26,6 +26,10 @@ TIMED_CALLS = 15
 FLUSH_PASSES = 10
 # No number is enough for a call that waits for the GPU.
 MOST_FLUSH_PASSES = 80
+LEAST_CALLS_IN_A_TURN = 5
+TURN_SECONDS = 0.01
+LEAST_TURNS = 3
+ALL_TURNS_SECONDS = 1.0
 YARDSTICK_BYTES = 2**30
 
 
@@ -66,15 +70,32 @@ class Gpu:
 
     def wall_time(self, call: Callable[[], object]) -> float:
         """Median microseconds from making the call on an idle GPU to its completion."""
-        samples = []
-        for _ in range(WARM_UP_CALLS + TIMED_CALLS):
-            torch.cuda.synchronize()
-            start = time.perf_counter()
+        return statistics.median(_wall_samples(call, TIMED_CALLS, 0))
+
+    def in_turns(self, calls: dict[str, Callable[[], object]]) -> dict[str, float]:
+        """Wall times. The host's speed drifts, so no contender gets a long stretch to itself."""
+        for call in calls.values():  # A first call may compile.
             call()
-            torch.cuda.synchronize()
-            samples.append(1e6 * (time.perf_counter() - start))
-        return statistics.median(samples[WARM_UP_CALLS:])
+        samples: dict[str, list[float]] = {name: [] for name in calls}
+        end, turns = time.perf_counter() + ALL_TURNS_SECONDS, 0
+        while (turns := turns + 1) <= LEAST_TURNS or time.perf_counter() < end:
+            for name, call in calls.items():
+                samples[name] += _wall_samples(call, LEAST_CALLS_IN_A_TURN, TURN_SECONDS)
+        return {name: statistics.median(each) for name, each in samples.items()}
 
     def copy_time(self, moved_bytes: int) -> float:
         """Microseconds to move this many bytes, reads plus writes, at a large copy's rate."""
         return moved_bytes / self._bytes_per_us
+
+
+def _wall_samples(call: Callable[[], object], count: int, seconds: float) -> list[float]:
+    """Goes on until it has that many, and that much time has passed."""
+    samples: list[float] = []
+    end = time.perf_counter() + seconds
+    while len(samples) < WARM_UP_CALLS + count or time.perf_counter() < end:
+        torch.cuda.synchronize()
+        start = time.perf_counter()
+        call()
+        torch.cuda.synchronize()
+        samples.append(1e6 * (time.perf_counter() - start))
+    return samples[WARM_UP_CALLS:]

@@ -23,6 +23,8 @@ CASES = [
     *(("Izhikevich", shape, torch.float32) for shape in ((4, 2**24), (128, 2**20))),
     *((name, USUAL, torch.float16) for name in ("Qif", "Izhikevich")),
 ]
+# It unrolls them all, which for 128 takes minutes to compile.
+MOST_FLEXSN_STEPS = 16
 PASSES = ("forward", "backward")
 
 
@@ -43,6 +45,8 @@ def run(report: Report) -> None:
         least = 2 * (x.nbytes + state_bytes), 3 * x.nbytes + state_bytes
 
         contenders: dict[str, Run] = {"cukeel": partial(_ours, neuron), **peers.get(name, {})}
+        if shape[0] > MOST_FLEXSN_STEPS:
+            contenders.pop("FlexSN", None)
         times = {who: _time(gpu, call, x, states) for who, call in contenders.items()}
         for index, table in enumerate(tables):
             row = {who: both[index] for who, both in times.items()}

@@ -6,7 +6,6 @@ It needs cukeel-kernels installed, and takes PyG if that is there.
 import importlib
 import importlib.util
 import itertools
-import statistics
 import types
 import warnings
 from collections.abc import Callable, Iterator
@@ -18,7 +17,6 @@ from harness.gpu import Gpu, torch
 
 OURS, KEPT, SCATTER, PYG = "cukeel", "cuSPARSE", "index_add", "PyG"
 SIZES = (128, 256, 40)
-ROUNDS = 3
 BATCHES = 24
 LARGE = 1_000_000
 Tensor = Any
@@ -96,8 +94,7 @@ class Comparison:
 
     def add(self, case: str, steps: dict[str, Step]) -> tuple[float, float]:
         """Gives our time and our peak of memory, each over the other contender's."""
-        rounds = [{n: self._gpu.wall_time(s) for n, s in steps.items()} for _ in range(ROUNDS)]
-        self.times.add(case, {n: statistics.median(each[n] for each in rounds) for n in steps})
+        self.times.add(case, self._gpu.in_turns(steps))
         self.peaks.add(case, {name: peak_megabytes(step) for name, step in steps.items()})
         (ours, theirs), (our_peak, their_peak) = (
             table.rows[case].values() for table in (self.times, self.peaks)
@@ -106,10 +103,11 @@ class Comparison:
 
 
 def peak_megabytes(step: Step) -> float:
+    """As requested. How far the allocator rounds a block up depends on what has run before."""
     torch.cuda.reset_peak_memory_stats()
-    before = torch.cuda.memory_allocated()
+    before = torch.cuda.memory_stats()["requested_bytes.all.current"]
     step()
-    return float(torch.cuda.max_memory_allocated() - before) / 1e6
+    return float(torch.cuda.memory_stats()["requested_bytes.all.peak"] - before) / 1e6
 
 
 def gcn_step(product: Callable[[Tensor], Tensor], x: Tensor, dtype: Any) -> Step:

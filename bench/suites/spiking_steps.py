@@ -12,8 +12,6 @@ from typing import Any
 from harness import Report, Unavailable
 from harness.gpu import Gpu, torch
 
-from .torch_calls import in_turns
-
 OURS, OWN, BOUND = "cukeel", "SpikingJelly", "ReLU"
 SMALL = (4, 1024)
 STEPS, CLASSES = 16, 10
@@ -76,7 +74,7 @@ def one_call(report: Report, gpu: Gpu) -> None:
         }
         with torch.autocast("cuda", enabled=dtype == torch.float16):
             for name, calls in passes.items():
-                table.add(f"{case}, {name}", times := in_turns(gpu, calls))
+                table.add(f"{case}, {name}", times := gpu.in_turns(calls))
                 report.at_most(f"LIF over ReLU, {case}, {name}", times[OURS] / times[BOUND], 1.5)
 
 
@@ -139,6 +137,6 @@ def run(report: Report) -> None:
         ("Four convolutions, float16, channels_last", convolutions, torch.float16),
     ):
         steps = {name: training_step(jelly, name, make, dtype) for name in (OURS, OWN, BOUND)}
-        table.add(case, in_turns(gpu, steps))
+        table.add(case, gpu.in_turns(steps))
     times = table.rows["MLP, float32"]
     report.at_most("MLP step through the drop-in, over ReLU", times[OURS] / times[BOUND], 1.4)

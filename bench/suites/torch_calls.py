@@ -2,8 +2,6 @@
 
 import importlib
 import importlib.util
-import statistics
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -14,13 +12,6 @@ from .neuron import spikingjelly
 from .neuron.lif import SMALL, TAU
 
 OURS = "cukeel"
-ROUNDS = 9
-
-
-def in_turns(gpu: Gpu, calls: dict[str, Callable[[], object]]) -> dict[str, float]:
-    """The host's speed drifts, so no contender gets a stretch of time to itself."""
-    rounds = [{name: gpu.wall_time(call) for name, call in calls.items()} for _ in range(ROUNDS)]
-    return {name: statistics.median(each[name] for each in rounds) for name in calls}
 
 
 def lif(report: Report, gpu: Gpu, ops: Any) -> None:
@@ -36,9 +27,9 @@ def lif(report: Report, gpu: Gpu, ops: Any) -> None:
 
     contenders = {OURS: ours, **spikingjelly.back_ends(report, TAU)}
     table = report.table(f"LIF {list(SMALL)} with autograd, wall time")
-    forward = in_turns(gpu, {name: partial(f, x, v_init) for name, f in contenders.items()})
+    forward = gpu.in_turns({name: partial(f, x, v_init) for name, f in contenders.items()})
     table.add("forward", forward)
-    both = in_turns(gpu, {name: partial(both_passes, f) for name, f in contenders.items()})
+    both = gpu.in_turns({name: partial(both_passes, f) for name, f in contenders.items()})
     table.add("forward and backward", both)
     if spikingjelly.TRITON in forward:
         ratio = forward[spikingjelly.TRITON] / forward[OURS]

@@ -122,7 +122,9 @@ class ArgumentCheck {
     const auto begin = reinterpret_cast<std::uintptr_t>(span.data);
     require_disjoint(
         {name, begin, begin + static_cast<std::size_t>(count) * span.element_bytes, span.written});
-    if (status_.ok() && executor_.is_cuda()) require_on_device(name, span.data);
+    if (status_.ok() && executor_.is_cuda() && !executor_.trusts_arrays()) {
+      require_on_device(name, span.data);
+    }
   }
 
   void require_disjoint(const Region& region) {

@@ -44,17 +44,30 @@ def slayer():
     return importlib.import_module("lava.lib.dl.slayer")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def launches():
+    """A replay keeps the function that it was given, so all are watched from the start."""
+    names, find = [], _library.function
+
+    def watched(name, *result):
+        function = find(name, *result)
+
+        def launch(*arguments):
+            names.append(name.removesuffix("_once"))
+            return function(*arguments)
+
+        return function if result else launch
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_library, "function", watched)
+        yield names
+
+
 @pytest.fixture
-def launched(monkeypatch):
+def launched(launches):
     """The names of the kernels that have run."""
-    names, run = [], _library.run
-
-    def record(name, *arguments):
-        names.append(name.removesuffix("_once"))
-        run(name, *arguments)
-
-    monkeypatch.setattr(_library, "run", record)
-    return names
+    launches.clear()
+    return launches
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@ import importlib
 import importlib.machinery
 import sys
 from types import SimpleNamespace
+from unittest import mock
 
 import programs
 import pytest
@@ -138,6 +139,32 @@ class TestVersion2(AnyRelease, WithSingleSteps):
     def test_float64_falls_back(self, jelly, device, launched):
         compare(jelly.neuron.LIFNode(step_mode="m"), 2 * torch.randn(2, 4, 9).double(), device)
         assert not launched
+
+    @pytest.mark.parametrize(("name", "leak"), NODES)
+    @pytest.mark.parametrize(("start", "is_resting"), [(-0.25, True), (0.5, False)])
+    def test_only_a_node_at_rest_fills_no_potential(
+        self, jelly, device, name, leak, start, is_resting
+    ):
+        node = getattr(jelly.neuron, name)(**leak, v_reset=-0.25, step_mode="m")
+        node.v = start
+        compare(node, 2 * torch.randn(2, 4, 9), device)
+        with as_on_a_gpu(), mock.patch("torch.full_like", wraps=torch.full_like) as fill:
+            node.to(device)(torch.rand(4, 9, device=device))
+        assert fill.called != is_resting
+
+    def test_a_resting_potential_is_rounded_as_its_tensor_would_be(self, jelly, device):
+        x = torch.rand(4, 500, device=device).bfloat16()
+        nodes = [jelly.neuron.IFNode(v_reset=0.1, step_mode="m") for _ in range(2)]
+        nodes[1].v = torch.full_like(x[0], 0.1)
+        with as_on_a_gpu():
+            assert nodes[0](x).equal(nodes[1](x))
+        assert nodes[0].v.equal(nodes[1].v)
+
+    def test_a_node_at_rest_calls_a_function_that_the_program_has_put_there(self, jelly, device):
+        own = mock.Mock(wraps=jelly.functional.lif_multi_step)
+        with as_on_a_gpu(), mock.patch.object(jelly.functional, "lif_multi_step", own):
+            jelly.neuron.LIFNode(step_mode="m")(torch.rand(4, 9, device=device))
+        own.assert_called_once()
 
     def test_a_fallback_is_told_once_with_its_reason(self, jelly, monkeypatch):
         monkeypatch.setattr(fallback, "_told", set())

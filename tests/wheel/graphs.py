@@ -1,4 +1,4 @@
-"""A random sparse product, checked against the dense one."""
+"""A random sparse product, checked against the dense one, and which kernels it takes."""
 
 import cukeel_kernels.torch as ops
 import torch
@@ -23,3 +23,10 @@ class Graph:
         y = self.product(indices)
         assert_close(y, self.dense(indices) @ self.x, rtol=1e-5, atol=1e-5)
         return y
+
+
+def kernel_names(call):
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
+        call()
+        torch.cuda.synchronize()
+    return " ".join(event.name for event in profile.events())

@@ -21,7 +21,7 @@ from torch.testing import assert_close
 @pytest.fixture(autouse=True)
 def every_graph_gets_a_plan(monkeypatch):
     """On a GPU, only a large one that has been used many times would."""
-    monkeypatch.setattr(_plan_cache, "_LEAST_KEPT_ENTRIES", 0)
+    monkeypatch.setattr(_plan_cache, "SMALL", 0)
     monkeypatch.setattr(_plan_cache, "_LEAST_KEPT_USES", 0)
 
 

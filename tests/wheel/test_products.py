@@ -12,7 +12,7 @@ import pytest
 import torch
 from cukeel_kernels import _plan_cache, _spmm
 from cukeel_kernels._calls.base import Call
-from graphs import Graph
+from graphs import Graph, kernel_names
 from test_layouts import forbid
 from torch.testing import assert_close
 
@@ -98,6 +98,17 @@ def test_values_and_autocast_follow_x(device, dtype):
         assert ops.spmm(graph.indices, values, graph.x).dtype == torch.float32
     with pytest.raises(TypeError, match="values has dtype float64"):
         ops.spmm(graph.indices, values.double(), x)
+
+
+def test_a_result_that_gets_no_gradient_gives_none(device):
+    class Stop(torch.autograd.Function):
+        forward = staticmethod(lambda ctx, y: y.clone())
+        backward = staticmethod(lambda ctx, gradient: None)
+
+    graph = Graph(device)
+    graph.x.requires_grad_()
+    Stop.apply(graph.product()).sum().backward()
+    assert graph.x.grad is None
 
 
 def test_numpy_has_float16_and_the_mean():
@@ -229,3 +240,37 @@ print("result", graph.product().sum().item())
     assert "result" not in result.stdout
     message = f"the column of entry 17 is {2**40}; it must be at least 0 and below 30"
     assert message in result.stdout + result.stderr
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("features", [32, 96, 40])
+@pytest.mark.parametrize("reduce", ["add", "mean", "min", "max"])
+def test_a_sweep_of_a_large_scattered_graph_gives_the_same_bits(features, reduce):
+    """Its rows have from none to 44 entries, and one has thousands. A few come out of order."""
+    nodes = max(torch.cuda.get_device_properties(0).L2_cache_size // 64, 70_001)
+    degrees = torch.randint(45, (nodes,), device="cuda")
+    degrees[7] = 5000
+    rows = torch.repeat_interleave(degrees)
+    keys = (rows * nodes + torch.randint_like(rows, nodes)).sort().values
+    indices = torch.stack([keys // nodes, keys % nodes])
+    indices[1, :3000] = indices[1, :3000].flip(0)
+    values, x = torch.randn(len(rows), device="cuda"), torch.randn(nodes, features, device="cuda")
+
+    def step(structure):
+        y = ops.spmm(structure, values, x.requires_grad_(), reduce=reduce)
+        return y, *torch.autograd.grad(y, x, x)
+
+    frozen = ops.Frozen(indices)
+    assert_close(step(frozen), step(indices), rtol=0, atol=0)
+    assert ("sweep_pieces" in kernel_names(lambda: step(frozen))) == (features % 32 == 0)
+
+
+@pytest.mark.parametrize(("rows", "degree"), [(50, 3), (50, 900), (20_000, 9), (300_000, 2)])
+@pytest.mark.parametrize("reduce", ["add", "mean", "max"])
+def test_a_single_feature_is_as_one_of_many(device, rows, degree, reduce):
+    indices = torch.randint(rows, (2, rows * degree + 70_000), device=device)
+    indices[0, :70_000] = 3
+    values, x = torch.rand(indices.shape[1], device=device), torch.rand(rows, 4, device=device)
+    y = ops.spmm(indices, values, x[:, :1], reduce=reduce)
+    assert_close(y, ops.spmm(indices, values, x, reduce=reduce)[:, :1], rtol=1e-5, atol=0)
+    assert y.equal(ops.spmm(ops.Frozen(indices), values, x[:, :1], reduce=reduce))

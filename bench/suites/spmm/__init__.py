@@ -5,7 +5,7 @@ import warnings
 from harness import Report, Unavailable
 from harness.gpu import Gpu
 
-from . import halves, relational, segments, torchdrug
+from . import dense_blocks, halves, relational, segments, torchdrug
 from .products import Products
 
 
@@ -19,5 +19,6 @@ def run(report: Report) -> None:
     gpu = Gpu(report)
     Products(report, gpu, peer).run()
     halves.run(report, gpu)
+    dense_blocks.run(report, gpu)
     relational.run(report, gpu, peer)
     segments.run(report, gpu)

@@ -60,17 +60,19 @@ class Plan:
 
 
 class SparsePlan(Plan):
-    def __init__(self, graph: Graph, forward_only: bool = False, pooled: bool = False) -> None:
+    def __init__(self, graph: Graph, tensor_cores: bool = False) -> None:
         super().__init__()
-        self.graph = graph
-        self.build(graph.offsets, None, graph.columns, forward_only, pooled)
+        self.graph, self.tensor_cores = graph, tensor_cores
+        self.build(graph.offsets, None, graph.columns, forward_only=False, pooled=False)
 
     def build(
         self, offsets: Tensor, rows: Tensor, columns: Tensor, forward_only: bool, pooled: bool
     ) -> None:
         shape = (self.graph.nodes, self.graph.nodes, self.graph.relations)
         indices = (offsets, rows, columns, self.graph.relation_indices)
-        invoke("build_sparse", self.handle, *shape, *indices, forward_only, pooled)
+        invoke(
+            "build_sparse", self.handle, *shape, *indices, forward_only, pooled, self.tensor_cores
+        )
 
     def arranged_values(self) -> Tensor:
         arranged = torch.empty(self.sizes()[1], device="cuda")
@@ -84,6 +86,10 @@ class SparsePlan(Plan):
     def forward_in_16_bits(self, x: Tensor, y: Tensor) -> Call:
         arguments = x.dtype == torch.bfloat16, self.graph.values, x, y
         return self.bound("forward_in_16_bits", x.shape[1], *arguments)
+
+    def backward_in_bfloat16(self, grad_y: Tensor, grad_x: Tensor) -> Call:
+        arrays = self.graph.values, grad_y, grad_x
+        return self.bound("backward_in_bfloat16", grad_y.shape[1], *arrays)
 
     def backward(self, x: Tensor, reduce: str = "add", **arrays: Tensor) -> Call:
         inputs = (REDUCTIONS.index(reduce), self.graph.values, x)

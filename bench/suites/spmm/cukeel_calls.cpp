@@ -63,11 +63,12 @@ const char* destroy_plans(cudaStream_t /*stream*/, Plans* plans) {
 const char* build_sparse(cudaStream_t stream, Plans& plans, std::int64_t rows, std::int64_t columns,
                          std::int64_t relations, Indices offsets, Indices row_indices,
                          Indices column_indices, Indices relation_indices,
-                         std::int64_t forward_only, std::int64_t pooled) {
+                         std::int64_t forward_only, std::int64_t pooled,
+                         std::int64_t tensor_cores) {
   return reported(plans.sparse.build(
       Executor::cuda(stream),
       {rows, columns, relations, offsets, row_indices, column_indices, relation_indices},
-      {forward_only != 0, pooled != 0 ? &plans.pool : nullptr}));
+      {forward_only != 0, pooled != 0 ? &plans.pool : nullptr, tensor_cores != 0}));
 }
 
 const char* build_segments(cudaStream_t stream, Plans& plans, std::int64_t rows, Indices degrees) {
@@ -108,6 +109,15 @@ const char* forward_in_16_bits(cudaStream_t stream, const Plans& plans, std::int
                         {reinterpret_cast<T*>(y.data), y.size}, workspace);
   };
   return reported(is_bfloat != 0 ? run(cukeel::BFloat16{}) : run(cukeel::Float16{}));
+}
+
+const char* backward_in_bfloat16(cudaStream_t stream, const Plans& plans, std::int64_t features,
+                                 Floats values, Halves grad_y, Halves grad_x, Bytes workspace) {
+  using T = cukeel::BFloat16;
+  return reported(spmm_backward(Executor::cuda(stream), plans.sparse,
+                                cukeel::SpmmInputs<T>{features, values}, {},
+                                {reinterpret_cast<const T*>(grad_y.data), grad_y.size},
+                                {{}, {reinterpret_cast<T*>(grad_x.data), grad_x.size}}, workspace));
 }
 
 const char* backward(cudaStream_t stream, const Plans& plans, std::int64_t features,

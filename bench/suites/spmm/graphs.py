@@ -78,6 +78,17 @@ def uniform(nodes: int, degree: int) -> Graph:
     return from_keys(nodes, (torch.arange(nodes, device="cuda")[:, None] * nodes + columns).ravel())
 
 
+def communities(nodes: int, size: int, density: float) -> Graph:
+    """Dense blocks along the diagonal, and eight entries in each row that lead anywhere."""
+    rows, places = (torch.rand(nodes, size, device="cuda") < density).nonzero().T
+    outside = uniform(nodes, 8)
+    keys = (
+        rows * nodes + rows // size * size + places,
+        outside.rows.long() * nodes + outside.columns,
+    )
+    return from_keys(nodes, torch.cat(keys).unique())
+
+
 def star(nodes: int) -> Graph:
     """One full row; all the others are empty."""
     return from_keys(nodes, torch.arange(nodes, device="cuda"))

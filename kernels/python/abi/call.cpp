@@ -12,8 +12,8 @@ constexpr int most_fields = 64;  // One for each bit of taken_.
 Executor executor_of(const Description* description, const Placement* placement) {
   const std::int64_t where = placement->stream_or_threads;
   if (description->device < 0) return Executor::cpu(static_cast<int>(where));
-  return Executor::cuda(
-      reinterpret_cast<CUstream_st*>(where));  // NOLINT(performance-no-int-to-ptr)
+  auto* stream = reinterpret_cast<CUstream_st*>(where);  // NOLINT(performance-no-int-to-ptr)
+  return Executor::cuda(stream).trusting_arrays();
 }
 
 const char* name_of(Kind kind) {

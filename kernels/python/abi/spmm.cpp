@@ -17,10 +17,10 @@ struct Pool {
 struct Plan final : Allocator {
   template <typename Kind, typename Structure>
   Status build(Kind& kind, Executor executor, const Structure& structure, Pool lent,
-               bool forward_only) {
+               PlanOptions options) {
     pool = lent;
-    const Status status =
-        kind.build(executor, structure, {forward_only, pool.allocate ? this : nullptr});
+    if (pool.allocate != nullptr) options.allocator = this;
+    const Status status = kind.build(executor, structure, options);
     pool = {};
     return status;
   }
@@ -65,14 +65,14 @@ IndexSpan structure(Call& call) {
   return narrow;
 }
 
-Status build_sparse(Executor executor, Plan* plan, Pool pool, bool forward_only,
+Status build_sparse(Executor executor, Plan* plan, Pool pool, PlanOptions options,
                     const SparsePattern& pattern) {
-  return plan->build(plan->sparse, executor, pattern, pool, forward_only);
+  return plan->build(plan->sparse, executor, pattern, pool, options);
 }
 
-Status build_segments(Executor executor, Plan* plan, Pool pool, bool forward_only,
+Status build_segments(Executor executor, Plan* plan, Pool pool, PlanOptions options,
                       const Segments& segments) {
-  return plan->build(plan->segments, executor, segments, pool, forward_only);
+  return plan->build(plan->segments, executor, segments, pool, options);
 }
 
 /// `Matrix` is SparsePlan or SparsePattern.
@@ -185,12 +185,13 @@ std::int64_t cukeel_plan_bytes(const Plan* plan) {
 
 CUKEEL_OPERATION(build_sparse_plan) {
   return call.invoke(build_sparse, call["plan"], {call["allocate"], call["release"]},
-                     call["forward_only"], pattern_of(call, structure(call)));
+                     {call["forward_only"], nullptr, call["tensor_cores"]},
+                     pattern_of(call, structure(call)));
 }
 
 CUKEEL_OPERATION(build_segment_plan) {
   return call.invoke(build_segments, call["plan"], {call["allocate"], call["release"]},
-                     call["forward_only"], {call["rows"], structure(call)});
+                     {call["forward_only"]}, {call["rows"], structure(call)});
 }
 
 CUKEEL_OPERATION(spmm) { return forward(call, plan_of(call).sparse); }

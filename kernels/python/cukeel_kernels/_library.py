@@ -52,15 +52,15 @@ def function(name: str, result: Any = ctypes.c_int) -> Any:
 
 
 @functools.cache
-def describer(names: tuple[str, ...], kinds: tuple[int, ...]) -> Callable[..., bytes]:
-    """Packs a Description from the device and a value for each of these fields."""
+def describer(device: int, names: tuple[str, ...], kinds: tuple[int, ...]) -> Callable[..., bytes]:
+    """Packs a Description from a value for each of these fields."""
     labels, slot = b"", 0
     for name, kind in zip(names, kinds):
         labels += struct.pack("24sqq", name.encode(), kind, slot)
         slot += kind not in (NONE, INTEGER, REAL)
     values = "".join("d" if kind == REAL else "q" for kind in kinds)
     pack = struct.Struct(f"qq{len(labels)}s{values}").pack
-    return lambda device, *values: pack(len(names), device, labels, *values)
+    return functools.partial(pack, len(names), device, labels)
 
 
 @functools.cache
@@ -76,6 +76,6 @@ def run(name: str, description: bytes, placement: bytes) -> None:
 
 
 def workspace_bytes(name: str, device: int, integers: dict[str, int]) -> int:
-    description = describer(tuple(integers), (INTEGER,) * len(integers))(device, *integers.values())
+    description = describer(device, tuple(integers), (INTEGER,) * len(integers))(*integers.values())
     size: int = function(f"{name}_workspace", ctypes.c_int64)(description, placer(0)(0))
     return size

@@ -24,8 +24,9 @@ _MOST_BYTES = 1 << 30
 # These are kept whatever their size, so that a graph and its transpose can take turns.
 _LEAST_STRUCTURES = 2
 _MOST_PLANS_OF_A_STRUCTURE = 4
-# With fewer entries, or for fewer calls, planning within each call beats waiting for a comparison.
-_LEAST_KEPT_ENTRIES = 1 << 20
+SMALL = 1 << 20
+"""A GPU plans a graph with fewer entries in one launch, which beats waiting for a comparison."""
+# For fewer calls, so does planning a larger one.
 _LEAST_KEPT_USES = 16
 
 
@@ -53,12 +54,15 @@ class Frozen:
         self._array = call.copy(structure)
         call.synchronize()  # Any stream may read the copy from now on.
         self._form = _form(call, structure)
-        self._plans = Plans()
         self._bytes = math.prod(structure.shape) * (8 if dtype == "int64" else 4)
         self._last_seen_at = 0
         if not call.is_abstract:
             _by_address[_identity(call, self._array)] = self
-            _by_object[id(self._array)] = self
+        self._publish(Plans())
+        weakref.finalize(self, plans_by_array.pop, id(self._array))
+
+    def _publish(self, plans: Plans) -> None:
+        self._plans = plans_by_array[id(self._array)] = plans
 
     def __reduce__(self) -> tuple[Any, ...]:
         # multiprocessing would move the array itself to shared memory.
@@ -67,7 +71,8 @@ class Frozen:
 
 _lock = threading.Lock()
 _by_address: weakref.WeakValueDictionary[Hashable, Frozen] = weakref.WeakValueDictionary()
-_by_object: weakref.WeakValueDictionary[int, Frozen] = weakref.WeakValueDictionary()
+plans_by_array: dict[int, Plans] = {}
+"""Each Frozen's, by the id of what array_of() gives for it."""
 _uses: dict[int, tuple[int, int]] = {}  # By an array's id: its version, and the calls with that.
 _recent: list[Frozen] = []  # The latest comes first.
 # Nothing tells when a CUDA graph is destroyed, so what one reads is kept for good.
@@ -96,17 +101,15 @@ def array_of(structure: Array | Frozen) -> Array:
     return structure._array if isinstance(structure, Frozen) else structure
 
 
-def plans_of(structure: Array) -> Plans | None:
-    """None unless this is what array_of() gives for a Frozen."""
-    frozen = _by_object.get(id(structure))
-    return None if frozen is None else frozen._plans
+def is_frozen(call: Call, structure: Array) -> bool:
+    return _owner(call, structure) is not None
 
 
 def is_worth_a_plan(call: Call, indices: Array) -> bool:
     """Finding a tensor's plan waits for the GPU, which pays only for a large graph that stays."""
-    if call.device < 0 or _owner(call, indices):
+    if call.device < 0 or is_frozen(call, indices):
         return True
-    if indices.shape[1] < _LEAST_KEPT_ENTRIES or call.is_capturing():
+    if indices.shape[1] < SMALL or call.is_capturing():
         return False
     key, version = id(indices), call.version(indices)
     if key not in _uses:
@@ -132,7 +135,7 @@ def find_plan(
             raise _not_warmed_up(call)
         plan = Plan(call, kind, frozen._array, extents, for_backward)
         others = [item for item in frozen._plans.items() if item[0] != key]
-        frozen._plans = Plans([*others, (key, plan)][-_MOST_PLANS_OF_A_STRUCTURE:])
+        frozen._publish(Plans([*others, (key, plan)][-_MOST_PLANS_OF_A_STRUCTURE:]))
 
     if is_capturing:
         _captured.add((frozen, plan))

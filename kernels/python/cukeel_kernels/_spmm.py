@@ -10,7 +10,15 @@ from __future__ import annotations
 
 from . import _library
 from ._calls import Array, begin
-from ._plan_cache import INDEX_DTYPES, Frozen, array_of, find_plan, is_worth_a_plan
+from ._plan_cache import (
+    INDEX_DTYPES,
+    SMALL,
+    Frozen,
+    array_of,
+    find_plan,
+    is_frozen,
+    is_worth_a_plan,
+)
 
 FLOAT_DTYPES = ("float32", "float64", "float16", "bfloat16")
 SUMS = ("add", "mean")
@@ -100,6 +108,13 @@ def rspmm_backward(
         "rspmm_backward", *lead, indices, values, relation, reduce, combine, transpose
     )
     return product.backward(grad_y, y, columns, need_values, need_relation, need_x)
+
+
+def size_class(*extents: int) -> list[int] | None:
+    """The largest extents that share a workspace's size with these, if the graph is small."""
+    if min(extents) < 1 or max(extents) >= SMALL:
+        return None
+    return [2 ** extent.bit_length() - 1 for extent in extents]
 
 
 class _Product:
@@ -193,6 +208,12 @@ class _Product:
         self.call.assign(converted, per_entry)
         return converted
 
+    def _may_use_tensor_cores(self) -> bool:
+        """Not for a plain tensor, whose results would change at the call that keeps its plan."""
+        is_narrow = self.weight_dtype != self.dtype and self.relation is None
+        is_large = self.entries >= SMALL and self.call.device >= 0
+        return is_narrow and is_large and is_frozen(self.call, self.indices)
+
     def _launch(
         self, function: str, rows: int, columns: int, for_backward: bool, **arrays: Array
     ) -> None:
@@ -204,11 +225,14 @@ class _Product:
         extents |= {"relations": relations, "transpose": self.transpose}
         dense = {"dtype": _library.DTYPES[self.dtype], "features": self.features}
         if is_worth_a_plan(call, self.indices):
-            plan = find_plan(call, "sparse", self.indices, extents, for_backward)
+            extents["tensor_cores"] = tensor_cores = self._may_use_tensor_cores()
+            plan = find_plan(call, "sparse", self.indices, extents, for_backward or tensor_cores)
             matrix = {"plan": plan.handle, "workspace": plan.workspace(call, function, **dense)}
         else:
             function += "_once"
             matrix = {**extents, "structure": call.contiguous(self.indices)}
+            if largest := size_class(self.entries, rows, columns):
+                extents |= zip(("entries", "rows", "columns"), largest)
             matrix["workspace"] = call.workspace(function, **extents, **dense)
         call.launch(
             function,

@@ -24,8 +24,10 @@ struct ProductWorkspace {
     const std::int32_t slot_count = is_forward ? plan.by_row.schedule.counts.slots
                                                : greater(plan.by_column.schedule.counts.slots,
                                                          plan.by_relation.schedule.counts.slots);
-    carver.take(slots, slot_count * features);
-    carver.take(per_entry, is_forward && !plan.is_reordered ? 0 : plan.entries);
+    const Stacks& stacks = is_forward ? plan.stacks : plan.transposed_stacks;
+    carver.take(slots, greater(slot_count, window_rows * stacks.schedule.counts.slots) * features);
+    const bool moves_values = !is_forward || plan.is_reordered || stacks.by_window != nullptr;
+    carver.take(per_entry, moves_values ? plan.entries : 0);
   }
 
   Wide<T>* slots = nullptr;
@@ -74,8 +76,11 @@ class Product {
   Status forward(Span<T> y, Carver workspace) {
     workspace_ = {plan_, ProductDirection::forward, features_, workspace};
     if (y.size == 0) return {};
+    if (suits(plan_.stacks, inputs_.x, y) && (plan_.is_reordered || repays_a_move())) {
+      return multiply(plan_.stacks, plan_.by_column, arranged().by_column, inputs_.x, y);
+    }
     ReduceRows<T> pass = reduction(plan_.by_row, y);
-    CUKEEL_RETURN_IF_FAILED(sort_values(workspace_.per_entry, pass.values));
+    CUKEEL_RETURN_IF_FAILED(give_values(plan_.by_row, arranged().by_row, pass));
     pass.rule = rule();
     pass.is_mean = is_mean();
     pass.first_rows = plan_.columns;
@@ -100,8 +105,11 @@ class Product {
     workspace_ = {plan_, ProductDirection::backward, features_, workspace};
     if (selects()) y_ = rows_of(y);
     grad_y_ = rows_of(grad_y);
-    CUKEEL_RETURN_IF_FAILED(dense_gradient(plan_.by_column, arranged().by_column, inputs_.x,
-                                           inputs_.relation, gradients.x));
+    CUKEEL_RETURN_IF_FAILED(suits(plan_.transposed_stacks, grad_y, gradients.x)
+                                ? multiply(plan_.transposed_stacks, plan_.by_row, arranged().by_row,
+                                           grad_y, gradients.x)
+                                : dense_gradient(plan_.by_column, arranged().by_column, inputs_.x,
+                                                 inputs_.relation, gradients.x));
     CUKEEL_RETURN_IF_FAILED(dense_gradient(plan_.by_relation, arranged().by_relation,
                                            inputs_.relation, inputs_.x, gradients.relation));
     return value_gradient(gradients.values);
@@ -142,12 +150,56 @@ class Product {
     return run_pass(check_.operation(), check_.executor(), pass);
   }
 
-  /// Finds the values in row order, or else puts them into `spare`.
-  Status sort_values(Weight* spare, const Weight*& by_row) const {
-    by_row = plan_.is_reordered ? arranged().by_row : inputs_.values.data;
-    if (!plan_.is_reordered || by_row != nullptr) return {};
-    by_row = spare;
-    return run(into_order(plan_, plan_.by_row, inputs_.values.data, spare));
+  /// Finds the values in that order, or else puts them into `spare`.
+  Status order_values(const Ordering& ordering, const Weight* arranged_values, Weight* spare,
+                      const Weight*& ordered) const {
+    ordered = ordering.position != nullptr ? arranged_values : inputs_.values.data;
+    if (ordering.position == nullptr || ordered != nullptr) return {};
+    ordered = spare;
+    return run(into_order(plan_, ordering, inputs_.values.data, spare));
+  }
+
+  /// A short pass on a GPU looks each value up, which takes less than a launch to order them.
+  Status give_values(const Ordering& ordering, const Weight* arranged_values,
+                     ReduceRows<T>& pass) const {
+    constexpr std::int64_t most_messages = 1 << 28;
+    const bool is_short = plan_.is_small() && elements(plan_.entries) <= most_messages;
+    if (!is_short || !check_.executor().is_cuda() || arranged_values != nullptr) {
+      return order_values(ordering, arranged_values, workspace_.per_entry, pass.values);
+    }
+    pass.values = inputs_.values.data;
+    pass.value_places = ordering.position;
+    return {};
+  }
+
+  [[nodiscard]] bool suits(const Stacks& stacks, Span<const T> input, Span<T> output) const {
+    constexpr int access_bytes = 16;
+    constexpr std::int32_t widest = max_features / window_rows;
+    const bool is_plain = inputs_.reduce == Reduce::add && inputs_.combine == Combine::mul;
+    const bool are_rows_aligned = is_aligned(input.data, access_bytes) &&
+                                  is_aligned(output.data, access_bytes) &&
+                                  features_ * sizeof(T) % access_bytes == 0;
+    return is_16_bit<T> && stacks.by_window != nullptr && is_plain && are_rows_aligned &&
+           output.size > 0 && features_ <= widest;
+  }
+
+  /// Forward, only the stacks need sorted values moved, which takes tall ones and wide rows to
+  /// repay.
+  [[nodiscard]] bool repays_a_move() const {
+    constexpr std::int64_t least_stack_features = 1536;
+    return elements(plan_.entries) >= least_stack_features * plan_.stacks.count;
+  }
+
+  /// The stacks have been made from `ordering`.
+  Status multiply(const Stacks& stacks, const Ordering& ordering, const Weight* arranged_values,
+                  Span<const T> input, Span<T> output) const {
+    const auto rows = static_cast<std::int32_t>(output.size / features_);
+    MultiplyStacks<T> pass{stacks,         rows,           features_,
+                           nullptr,        rows_of(input), {workspace_.slots, features_},
+                           rows_of(output)};
+    CUKEEL_RETURN_IF_FAILED(
+        order_values(ordering, arranged_values, workspace_.per_entry, pass.values));
+    return CudaPasses<T>{check_.operation(), check_.executor().stream()}.run(pass);
   }
 
   /// Under a mean, an entry's gradients are divided by the degree of its row.
@@ -167,6 +219,7 @@ class Product {
     pass.second_indices = ordering.second;
     pass.slots = {workspace_.slots, features_};
     pass.output = rows_of(output);
+    pass.output_elements = output.size;
     return pass;
   }
 
@@ -183,12 +236,13 @@ class Product {
       pass.result = y_;
       pass.own = rows_of(input);
     }
-    if (weighs_gradients()) pass.values = arranged_values;
-    if (is_mean() || (weighs_gradients() && arranged_values == nullptr)) {
+    if (is_mean()) {
       const Weight* given = weighs_gradients() ? inputs_.values.data : nullptr;
       const Move move = into_order(plan_, ordering, given, workspace_.per_entry);
       CUKEEL_RETURN_IF_FAILED(run(shared_out(move, ordering.first)));
       pass.values = workspace_.per_entry;
+    } else if (weighs_gradients()) {
+      CUKEEL_RETURN_IF_FAILED(give_values(ordering, arranged_values, pass));
     }
     return run(pass);
   }
@@ -197,7 +251,10 @@ class Product {
     if (gradient.size == 0) return {};
     SumFeatures<T> pass;
     // Where the values need sorting, so does the result, and until then its array is free.
-    if (selects()) CUKEEL_RETURN_IF_FAILED(sort_values(gradient.data, pass.values));
+    if (selects()) {
+      CUKEEL_RETURN_IF_FAILED(
+          order_values(plan_.by_row, arranged().by_row, gradient.data, pass.values));
+    }
     pass.rule = rule();
     pass.entries = plan_.entries;
     pass.features = features_;

@@ -36,11 +36,19 @@ struct SplitRow {
 /// A row with more slots than this is heavy: a whole block merges it.
 constexpr std::int32_t max_light_slots = 16;
 
+/// The lengths of the pieces that gain from a sweep. Shorter ones are swept along with them.
+constexpr std::int32_t shortest_swept_piece = 8;
+constexpr std::int32_t longest_swept_piece = 40;
+
 struct ScheduleCounts {
   std::int32_t pieces;
   std::int32_t slots;
   std::int32_t light_rows;
   std::int32_t heavy_rows;
+  // Only a kept sparse plan has these.
+  std::int32_t long_pieces = 0;  ///< Those too long for a sweep.
+  /// Positive if, in most of the others, the gathered rows rise and lie far apart.
+  std::int32_t scattered_surplus = 0;
 };
 
 struct Schedule {
@@ -51,9 +59,11 @@ struct Schedule {
   ScheduleCounts counts;
 };
 
+constexpr std::int32_t shortest_piece = 64;
+
 /// Longer pieces mean fewer slots, but a small matrix needs many pieces to fill a GPU.
 constexpr std::int32_t base_piece_length(std::int64_t entries) {
-  std::int32_t length = 64;
+  std::int32_t length = shortest_piece;
   while (length < 512 && entries / length > 32768) length *= 2;
   return length;
 }

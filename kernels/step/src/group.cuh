@@ -7,33 +7,12 @@
 #include <cstring>
 
 #include "call.hpp"
+#include "core/async_copy.cuh"
 #include "core/divisor.hpp"
 #include "core/portable.hpp"
 #include "core/rounding.hpp"
 
 namespace cukeel::detail {
-
-/// Starts a copy to shared memory, which has arrived after wait_for_copies().
-template <int Bytes>
-CUKEEL_HOST_DEVICE void start_copy(void* to, const void* from) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  const auto shared = static_cast<unsigned>(__cvta_generic_to_shared(to));
-  if constexpr (Bytes == sizeof(Quad)) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(from) : "memory");
-  } else {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(shared), "l"(from), "n"(Bytes)
-                 : "memory");
-  }
-#else
-  std::memcpy(to, __builtin_assume_aligned(from, Bytes), Bytes);
-#endif
-}
-
-CUKEEL_HOST_DEVICE void wait_for_copies() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
 
 /// One access. nvcc would split a plain assignment, to share its parts between the dtypes.
 template <typename Vector>
@@ -82,11 +61,9 @@ class Group {
     return gather(array, first_neuron_, Dtype::float32, size_);
   }
 
-  [[nodiscard]] CUKEEL_HOST_DEVICE Quad read(const void* sequence, std::int64_t at) const {
-    if (is_packed_ && dtype_ == Dtype::float32) {
-      return *reinterpret_cast<const Quad*>(static_cast<const float*>(sequence) + at);
-    }
-    return gather(sequence, at, dtype_, size_);
+  [[nodiscard]] CUKEEL_HOST_DEVICE float read_one(const void* sequence, std::int64_t at,
+                                                  int neuron) const {
+    return gather(sequence, at + lesser(neuron, size_ - 1), dtype_, 1)[0];
   }
 
   CUKEEL_HOST_DEVICE void write(float* array, const Quad& values) const {
@@ -102,20 +79,19 @@ class Group {
                                 int steps) const {
     if (!is_packed_) {
       fetch_unpacked(slots, stride, sequence, at, inner_, steps, dtype_, size_);
-      return;
-    }
-    CUKEEL_NO_UNROLL
-    for (; steps > 0; --steps, slots += stride, at += inner_) {
-      if (dtype_ == Dtype::float32) {
-        start_copy<sizeof(Quad)>(slots, static_cast<const float*>(sequence) + at);
-      } else {
-        start_copy<sizeof(Halves)>(slots, static_cast<const std::uint16_t*>(sequence) + at);
-      }
+    } else if (dtype_ == Dtype::float32) {
+      fetch_packed(slots, stride, static_cast<const float*>(sequence) + at, steps);
+    } else {
+      fetch_packed(slots, stride, static_cast<const std::uint16_t*>(sequence) + at, steps);
     }
   }
 
+  [[nodiscard]] CUKEEL_HOST_DEVICE bool fetches_floats() const {
+    return dtype_ == Dtype::float32 || !is_packed_;
+  }
+
   [[nodiscard]] CUKEEL_HOST_DEVICE Quad unpack(Quad slot) const {
-    if (dtype_ == Dtype::float32 || !is_packed_) return slot;
+    if (fetches_floats()) return slot;
     Halves halves;
     std::memcpy(&halves, &slot, sizeof halves);
     return dtype_ == Dtype::float16 ? widen_all<Float16>(halves) : widen_all<BFloat16>(halves);
@@ -123,6 +99,14 @@ class Group {
 
  private:
   using Halves = Pack<std::uint32_t, quad / 2>;
+
+  template <typename T>
+  CUKEEL_HOST_DEVICE void fetch_packed(Quad* slots, int stride, const T* from, int steps) const {
+    CUKEEL_UNROLL
+    for (int t = 0; t < stretch_steps; ++t, slots += stride, from += inner_) {
+      if (t < steps) start_copy<quad * sizeof(T)>(slots, from);
+    }
+  }
 
   template <typename T>
   static CUKEEL_HOST_DEVICE Quad widen_all(Halves halves) {

@@ -4,28 +4,34 @@
 #include <cstdint>
 #include <cstring>
 #include <cukeel/status.hpp>
+#include <type_traits>
 
+#include "backward_walk.cuh"
 #include "call.hpp"
 #include "core/launch.cuh"
+#include "forward_walk.cuh"
 #include "group.cuh"
 #include "model.hpp"
-#include "walk.cuh"
 
 namespace cukeel::detail {
 
 /// A block's slots must fit the 48 KB of shared memory that every GPU gives.
 template <typename Model, bool IsBackward>
-constexpr int walk_threads = !IsBackward ? 128 : (Model::states <= 4 ? 64 : 32);
+constexpr int walk_threads = !IsBackward ? 128 : (Model::variables <= 12 ? 64 : 32);
+
+template <typename Model, bool IsBackward, int Stride>
+using WalkOf =
+    std::conditional_t<IsBackward, BackwardWalk<Model, Stride>, ForwardWalk<Model, Stride>>;
 
 template <typename Model, bool IsBackward>
 __global__ void __launch_bounds__(walk_threads<Model, IsBackward>)
     walk_kernel(Call<Model> call, step::Surrogate fire, Grouping grouping) {
   constexpr int threads = walk_threads<Model, IsBackward>;
-  __shared__ Quad slots[slot_count<Model, IsBackward> * threads];
+  using Own = WalkOf<Model, IsBackward, threads>;
+  __shared__ Quad slots[Own::slot_count * threads];
   const std::int64_t index = std::int64_t{blockIdx.x} * threads + threadIdx.x;
   if (index >= grouping.count) return;
-  Walk<Model, threads> walk(call, fire, Group(grouping, index), slots + threadIdx.x);
-  IsBackward ? walk.backward() : walk.forward();
+  Own({call, fire, Group(grouping, index), slots + threadIdx.x}).run();
 }
 
 template <typename Model>
@@ -50,10 +56,10 @@ Status run_pass(const char* name, const Call<Model>& call) {
     return launch(name, walk_kernel<Model, IsBackward>, {blocks, threads}, call.stream, call, fire,
                   grouping);
   }
-  Array<Quad, slot_count<Model, IsBackward>> slots{};
+  using Own = WalkOf<Model, IsBackward, 1>;
+  Array<Quad, Own::slot_count> slots{};
   for (std::int64_t index = 0; index < grouping.count; ++index) {
-    Walk<Model, 1> walk(call, fire, Group(grouping, index), slots.items);
-    IsBackward ? walk.backward() : walk.forward();
+    Own({call, fire, Group(grouping, index), slots.items}).run();
   }
   return {};
 }

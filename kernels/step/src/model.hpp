@@ -50,16 +50,33 @@ struct Model {
     return output.value();
   }
 
-  /// Takes the states' gradients back over the step that starts from `values`, and adds that
-  /// step's share to the parameters'. Returns the gradient of x.
-  static CUKEEL_HOST_DEVICE float retreat(const Members& given, const step::Surrogate& fire,
-                                          float x, const Variables& values, float grad_output,
-                                          Variables& grads) {
-    using Real = step::Dual<variables + 1>;
+  using Real = step::Dual<variables + 1>;
+
+  /// A step's results, with their derivatives by each variable before it and by x.
+  struct Slopes {
+    Real output;
+    Array<Real, states> next;
+  };
+
+  /// Moves the states on.
+  static CUKEEL_HOST_DEVICE Slopes differentiate(const Members& given, const step::Surrogate& fire,
+                                                 float x, Variables& values) {
     auto neuron = make<Real>(given, values);
-    Real loss = Real().through(neuron.step(Real::input(x, variables), fire), grad_output);
-    neuron.visit_states(
-        numbered(0, [&](const Real& state, int i) { loss = loss.through(state, grads[i]); }));
+    Slopes slopes{neuron.step(Real::input(x, variables), fire), {}};
+    neuron.visit_states(numbered(0, [&](const Real& state, int i) {
+      slopes.next[i] = state;
+      values[i] = state.value();
+    }));
+    return slopes;
+  }
+
+  /// Takes the states' gradients back over a step, and adds its share to the parameters'. Returns
+  /// the gradient of x.
+  static CUKEEL_HOST_DEVICE float retreat(const Slopes& slopes, float grad_output,
+                                          Variables& grads) {
+    Real loss = Real().through(slopes.output, grad_output);
+    CUKEEL_UNROLL
+    for (int i = 0; i < states; ++i) loss = loss.through(slopes.next[i], grads[i]);
     CUKEEL_UNROLL
     for (int i = 0; i < variables; ++i) {
       grads[i] = i < states ? loss.derivative(i) : grads[i] + loss.derivative(i);
@@ -96,10 +113,10 @@ struct Model {
     neuron.visit_constants(numbered(variables, visit));
   }
 
-  template <typename Real>
-  static CUKEEL_HOST_DEVICE Neuron<Real> make(const Members& given, const Variables& values) {
-    Neuron<Real> neuron;
-    visit_variables(neuron, [&](Real& member, int i) { member = Real::input(values[i], i); });
+  template <typename Number>
+  static CUKEEL_HOST_DEVICE Neuron<Number> make(const Members& given, const Variables& values) {
+    Neuron<Number> neuron;
+    visit_variables(neuron, [&](Number& member, int i) { member = Number::input(values[i], i); });
     visit_constants(neuron, [&](auto& member, int i) {
       member = static_cast<std::remove_reference_t<decltype(member)>>(given[i]);
     });

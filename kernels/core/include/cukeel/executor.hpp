@@ -15,6 +15,15 @@ class Executor {
   /// The operation is queued on `stream`, which belongs to the current device.
   static constexpr Executor cuda(CUstream_st* stream = nullptr) { return {true, 0, stream}; }
 
+  /// For a caller who knows that every array is on the device, as a framework does. An operation
+  /// then does not ask the driver about each.
+  [[nodiscard]] constexpr Executor trusting_arrays() const {
+    Executor trusting = *this;
+    trusting.trusts_arrays_ = true;
+    return trusting;
+  }
+
+  [[nodiscard]] constexpr bool trusts_arrays() const { return trusts_arrays_; }
   [[nodiscard]] constexpr bool is_cuda() const { return is_cuda_; }
   [[nodiscard]] constexpr int threads() const { return threads_; }
   [[nodiscard]] constexpr CUstream_st* stream() const { return stream_; }
@@ -24,6 +33,7 @@ class Executor {
       : is_cuda_(is_cuda), threads_(threads), stream_(stream) {}
 
   bool is_cuda_;
+  bool trusts_arrays_ = false;
   int threads_;
   CUstream_st* stream_;
 };

@@ -108,7 +108,7 @@ class Call(abc.ABC):
             raise self.error(
                 "a tracer cannot record this function; use cukeel_kernels.torch", RuntimeError
             )
-        kinds, values, arrays, addresses = [], [], [], []
+        kinds, values, addresses = [], [], []
         field: Any
         for field in fields.values():
             if field is None:
@@ -118,13 +118,13 @@ class Call(abc.ABC):
             else:
                 kind = _library.DTYPES[self.dtype_names[field.dtype]]
                 address, value = self.span(field)
-                arrays.append(field)
                 addresses.append(address)
             kinds.append(kind)
             values.append(value)
-        description = _library.describer(tuple(fields), tuple(kinds))(self.device, *values)
-        _library.run(function, description, _library.placer(len(arrays))(self.place(), *addresses))
-        self.note_launch(function, description, arrays)
+        description = _library.describer(self.device, tuple(fields), tuple(kinds))(*values)
+        placement = _library.placer(len(addresses))(self.place(), *addresses)
+        _library.run(function, description, placement)
+        self.note_launch(function, fields, kinds)
 
     @abc.abstractmethod
     def check_placement(self, name: str, array: Array) -> None:
@@ -186,7 +186,7 @@ class Call(abc.ABC):
         """Changes with most writes to the array, if this library counts them."""
         return 0
 
-    def note_launch(self, function: str, description: bytes, arrays: list[Array]) -> None:
+    def note_launch(self, function: str, fields: dict[str, Any], kinds: list[int]) -> None:
         return
 
     def place(self) -> int:

@@ -31,8 +31,8 @@ def is_lazy(array: Array) -> bool:
 
 class Launch(NamedTuple):
     function: str
-    description: bytes
-    arrays: list[Array]
+    fields: dict[str, Any]
+    kinds: dict[str, int]
     allocated: list[Array]
 
 
@@ -116,9 +116,10 @@ class TorchCall(Call):
             self._untouched.append(array)
         return array
 
-    def note_launch(self, function: str, description: bytes, arrays: list[Array]) -> None:
+    def note_launch(self, function: str, fields: dict[str, Any], kinds: list[int]) -> None:
         if recorder.launches is not None:
-            recorder.launches.append(Launch(function, description, arrays, self._untouched))
+            named_kinds = dict(zip(fields, kinds))
+            recorder.launches.append(Launch(function, fields, named_kinds, self._untouched))
 
     def copy(self, array: Array) -> Array:
         with torch.inference_mode(False):  # Or no later backward pass could use it.

@@ -16,6 +16,7 @@ from . import _refusals
 from ._autograd import Node
 from ._description import Description
 from ._gradient import Arguments, Gradient, by_names
+from ._likeness import SameShapes
 from ._routing import route
 
 Kernel = Callable[..., Any]
@@ -71,15 +72,15 @@ def define(
     gradient: Gradient | None = None,
     *,
     autocast: Callable[[Arguments], Arguments] = to_float32,
-    structure: str | None = None,
+    likeness: type[SameShapes] = SameShapes,
 ) -> Kernel:
     """The operator takes all arguments by position. Its schema comes from the annotations.
 
     `function` also serves meta tensors, so a compiler sees the same checks and shapes.
-    `structure` names the argument of which it makes plans, if it does.
+    `likeness` says which calls need only one check between them.
     """
     description = Description(function)
-    wanted = ["pt2_compliant_tag", *["cudagraph_unsafe"] * bool(structure)]
+    wanted = ["pt2_compliant_tag", *["cudagraph_unsafe"] * bool(likeness.structure)]
     wanted += [] if hasattr(torch.Tag, "needs_exact_strides") else ["needs_fixed_stride_order"]
     tags = [getattr(torch.Tag, tag) for tag in wanted if hasattr(torch.Tag, tag)]
     _library.define(description.schema(name), **({"tags": tags} if tags else {}))
@@ -109,12 +110,13 @@ def define(
         _refusals.refuse_other_types(name, tensors, arguments)
         return operator(*arguments)
 
-    planned = description.names.index(structure) if structure else None
-    return route(description, node, dispatched, autocast, planned)
+    return route(description, node, dispatched, autocast, likeness(description))
 
 
-def define_backward(name: str, function: Kernel, *, structure: str | None = None) -> Kernel:
+def define_backward(
+    name: str, function: Kernel, *, likeness: type[SameShapes] = SameShapes
+) -> Kernel:
     """Defines an operator that computes gradients, in the dtypes that it is given."""
     names = Description(function).names
     refusal = Gradient(names, lambda ctx, arguments, outputs: None, _refusals.refuse_second_order)
-    return define(name, function, refusal, autocast=tuple, structure=structure)
+    return define(name, function, refusal, autocast=tuple, likeness=likeness)

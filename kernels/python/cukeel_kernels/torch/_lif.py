@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import torch
@@ -11,6 +12,8 @@ from .._calls import Array
 from .._lif import DEFAULT_LIF, Lif, LifOutputs, check_neuron, lif_backward, lif_forward
 from ._define import define, define_backward
 from ._gradient import Arguments, Gradient
+
+_new_outputs = functools.partial(tuple.__new__, LifOutputs)  # Its own constructor is in Python.
 
 
 def lif(
@@ -32,8 +35,8 @@ def lif(
         check_neuron("lif", neuron)
     if w is not None or rate is not None:
         w, rate = _as_float32(w), _as_float32(rate)
-    outputs = _lif(x, v_init, w, rate, *neuron, v_seq, v_final, False)
-    return LifOutputs(outputs[0], outputs[1], outputs[2], None)
+    spike, sequence, final, _ = _lif(x, v_init, w, rate, *neuron, v_seq, v_final, False)
+    return _new_outputs((spike, sequence, final, None))
 
 
 def _as_float32(parameter: Tensor | None) -> Tensor | None:
@@ -99,11 +102,11 @@ def _backward(
 
 def _save(ctx: Any, arguments: Arguments, outputs: Arguments) -> None:
     x, v_init, w, rate = arguments[:4]
-    needs = ctx.needs_input_grad
     ctx.neuron = arguments[4:-3]
-    if needs[1]:
-        ctx.has_wider_state = v_init.dtype != x.dtype
-    if needs[2] or needs[3]:
+    ctx.has_wider_state = v_init is not None and v_init.dtype != x.dtype
+    if w is None and rate is None:
+        ctx.save_for_backward(outputs[-1])
+    elif any(ctx.needs_input_grad[2:4]):
         x = x if Lif._make(ctx.neuron).decay_input else None
         ctx.save_for_backward(outputs[-1], x, v_init, w, rate)
     else:
@@ -111,11 +114,12 @@ def _save(ctx: Any, arguments: Arguments, outputs: Arguments) -> None:
 
 
 def _gradients(ctx: Any, grad_spike: Any, grad_v_seq: Any, grad_v_final: Any, _: Any) -> Arguments:
-    saved = ctx.saved_tensors
-    grad_spike = torch.zeros_like(saved[0]) if grad_spike is None else grad_spike
+    h, *for_leak = ctx.saved_tensors
+    saved = h, *(for_leak or (None, None, None, None))
+    grad_spike = torch.zeros_like(h) if grad_spike is None else grad_spike
     need_v_init, need_w, need_rate = ctx.needs_input_grad[1:4]
     if need_v_init and ctx.has_wider_state and grad_v_final is None:  # It sets the dtype.
-        grad_v_final = saved[0].new_zeros(saved[0].shape[1:], dtype=torch.float32)
+        grad_v_final = h.new_zeros(h.shape[1:], dtype=torch.float32)
     grad_x, grad_v_init, grad_learned = _lif_backward(
         grad_spike, grad_v_seq, grad_v_final, *saved, *ctx.neuron, need_v_init, need_w or need_rate
     )

@@ -1,73 +1,123 @@
-"""Checks a call once for its shapes. A later one allocates, and passes addresses."""
+"""Checks a call once. A later one like it only allocates, and passes addresses:
+
+x, decay, state, threshold, scale, = arguments
+new_y = torch.empty_like(x)
+if launch(description, pack(place(), x.data_ptr(), decay.data_ptr(), new_y.data_ptr())):
+    raise Refused
+return new_y
+"""
 
 from __future__ import annotations
 
 import functools
-import operator
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
 from .. import _library
 from .._calls.torch_call import Launch, current_stream, recorder
+from . import _unrolled
+from ._autograd import Kernel
+from ._gradient import Arguments
 
-Replay = Callable[[Sequence[Any]], Any]
 
-_address = Tensor.data_ptr
+class Refused(Exception):
+    """The library has refused a replay. The checks can say why."""
 
 
-def record(call: Callable[[], Any], arguments: Sequence[Any]) -> tuple[Any, Replay | None]:
-    """Gives the results of a call on these arguments, and what repeats it for others like them."""
+class Extents(NamedTuple):
+    """The sizes in which a replay may differ from its recording."""
+
+    sources: Mapping[str, str]
+    """For each such field, an expression of the arguments."""
+    lengths: Mapping[str, str]
+    """For each result that is resized, the field that is its length."""
+
+
+def record(
+    call: Callable[[], Any], names: Sequence[str], arguments: Arguments
+) -> tuple[Any, Recording | None]:
+    """Gives the results of a call on these arguments, and its recording if it can be repeated."""
     launches = recorder.launches = []
     try:
         results = call()
     finally:
         recorder.launches = None
-    return results, _replay(launches[0], arguments, results) if len(launches) == 1 else None
+    recording = Recording(launches[0], names, arguments, results) if len(launches) == 1 else None
+    return results, recording if recording and recording.is_repeatable() else None
 
 
-def _replay(launch: Launch, arguments: Sequence[Any], results: Any) -> Replay | None:
-    """None if the call did more than allocate and launch, as when it had to copy an argument."""
-    given = [each for each in arguments if isinstance(each, Tensor)]
-    known = [*arguments, *launch.allocated, None]
-    index_of = {id(each): index for index, each in enumerate(known)}
-    is_single = isinstance(results, Tensor)
-    returned = [results] if is_single else results
-    is_ambiguous = len(set(map(id, given))) < len(given)
-    is_usual = len(launch.arrays) > 1 and (is_single or len(returned) > 1)  # as itemgetter needs
-    if (
-        is_ambiguous
-        or not is_usual
-        or any(id(each) not in index_of for each in (*launch.arrays, *returned))
-    ):
-        return None
+class Recording:
+    def __init__(
+        self, launch: Launch, names: Sequence[str], arguments: Arguments, results: Any
+    ) -> None:
+        self.fields, self.arguments = launch.fields, arguments
+        self._launch, self._parameters = launch, names
+        self._results = [results] if isinstance(results, Tensor) else results
+        self._given = {name: it for name, it in zip(names, arguments) if isinstance(it, Tensor)}
+        self._arrays = {name: it for name, it in self.fields.items() if isinstance(it, Tensor)}
+        allocated = set(map(id, launch.allocated))
+        self._new = {name: it for name, it in self._arrays.items() if id(it) in allocated}
+        self._variables = {id(it): name for name, it in self._given.items()}
+        self._variables |= {id(it): f"new_{name}" for name, it in self._new.items()}
+        self._device = next(iter(self._given.values())).get_device()
 
-    allocations = [_allocation(each, arguments) for each in launch.allocated]
-    passed = operator.itemgetter(*(index_of[id(each)] for each in launch.arrays))
-    picked = operator.itemgetter(*(index_of[id(each)] for each in returned))
-    function, description = launch.function, launch.description
-    pack, device = _library.placer(len(launch.arrays)), launch.arrays[0].get_device()
-    place = torch.get_num_threads if device < 0 else functools.partial(current_stream, device)
+    def is_repeatable(self) -> bool:
+        """It is not if it had to copy an argument, or if one tensor was passed for two."""
+        used = (it for it in (*self._arrays.values(), *self._results) if it is not None)
+        is_ambiguous = len(self._variables) < len(self._given) + len(self._new)
+        return not is_ambiguous and all(id(it) in self._variables for it in used)
 
-    def replay(arguments: Sequence[Any]) -> Any:
-        arrays = [*arguments]
-        for allocate, model in allocations:
-            arrays.append(allocate(arguments[model]))
-        arrays.append(None)
-        _library.run(function, description, pack(place(), *map(_address, passed(arrays))))
-        return picked(arrays)
+    def replay(self, extents: Extents | None = None) -> Kernel:
+        is_on_gpu = self._device >= 0
+        known = {
+            "torch": torch,
+            "Refused": Refused,
+            "launch": _library.function(self._launch.function),
+            "pack": _library.placer(len(self._arrays)),
+            "place": functools.partial(current_stream, self._device)
+            if is_on_gpu
+            else torch.get_num_threads,
+        }
+        arrays = [self._variables[id(it)] for it in self._arrays.values()]
+        body = [self._allocation(name, extents, known) for name in self._new]
+        if extents:
+            known["describe"] = self._describer([*extents.sources])
+            fields, sizes = ", ".join(extents.sources), ", ".join(f"{it}.numel()" for it in arrays)
+            body.insert(0, f"{fields} = {', '.join(extents.sources.values())}")
+            body.append(f"description = describe({fields}, {sizes})")
+        else:
+            known["description"] = self._describer(())(*map(Tensor.numel, self._arrays.values()))
+        addresses = ", ".join(f"{it}.data_ptr()" for it in arrays)
+        body.append(f"if launch(description, pack(place(), {addresses})): raise Refused")
+        results = (self._variables.get(id(it), "None") for it in self._results)
+        return _unrolled.function_of(
+            self._parameters, [*body, f"return {', '.join(results)}"], known
+        )
 
-    return replay
+    def _allocation(self, name: str, extents: Extents | None, known: dict[str, Any]) -> str:
+        """Gives the line, and adds to `known` what that needs."""
+        array = self._new[name]
+        known |= {f"{name}_shape": tuple(array.shape), f"{name}_strides": array.stride()}
+        known |= {f"{name}_dtype": array.dtype, "device": array.device}
+        shape = f"{name}_shape"
+        if extents is None:
+            for model, it in self._given.items():
+                if (it.shape, it.stride(), it.dtype) == (array.shape, array.stride(), array.dtype):
+                    return f"new_{name} = torch.empty_like({model})"  # It has least to parse.
+        elif name in extents.lengths:
+            shape = f"({extents.lengths[name]}, *{shape}[1:])"
+        form = f"{shape}, {name}_strides, dtype={name}_dtype, device=device"
+        return f"new_{name} = torch.empty_strided({form})"
 
-
-def _allocation(array: Tensor, arguments: Sequence[Any]) -> tuple[Callable[[Tensor], Tensor], int]:
-    """A function that makes such an array from an argument, and which argument."""
-    form = array.shape, array.stride(), array.dtype
-    tensors = [(index, each) for index, each in enumerate(arguments) if isinstance(each, Tensor)]
-    for index, each in tensors:
-        if (each.shape, each.stride(), each.dtype) == form:
-            return torch.empty_like, index  # It has no arguments to parse.
-    shape, strides, dtype = form
-    return lambda model: model.new_empty_strided(shape, strides, dtype=dtype), tensors[0][0]
+    def _describer(self, varying: Sequence[str]) -> Callable[..., bytes]:
+        """Packs the launch's Description anew, from these fields and then each array's size."""
+        constants = [name for name in self.fields if name not in (*varying, *self._arrays)]
+        names = (*constants, *varying, *self._arrays)
+        describe = _library.describer(
+            self._device, names, tuple(self._launch.kinds[it] for it in names)
+        )
+        values = [0 if self.fields[name] is None else self.fields[name] for name in constants]
+        return functools.partial(describe, *values)

@@ -11,18 +11,15 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 import torch
-from torch import Tensor, is_grad_enabled
+from torch import Tensor
 from torch.autograd import forward_ad
 from torch.overrides import has_torch_function
 
-from .._calls.torch_call import current_stream
-from .._plan_cache import plans_of
 from . import _replay
 from ._autograd import Kernel, Node
 from ._description import Description
 from ._gradient import Arguments
-
-Replays = dict[Hashable, Kernel]
+from ._likeness import Replays, SameShapes
 
 _TENSORS: set[type] = {Tensor, torch.nn.Parameter, type(None)}
 _CONSTANTS: set[type] = {type(None), bool, int, float, str}
@@ -61,52 +58,38 @@ def route(
     node: Node,
     dispatched: Kernel,
     autocast: Callable[[Arguments], Arguments],
-    structure: int | None,
+    likeness: SameShapes,
 ) -> Callable[..., Any]:
-    """`structure` is the position of the argument that a sparse operation makes its plans of."""
-    own_replays: Replays = {}
     allowed = [_TENSORS if "Tensor" in kind else _CONSTANTS for kind in description.types]
-    tensors = description.tensors
-
-    def is_ordinary(arguments: Arguments) -> bool:
-        return all(map(set.__contains__, allowed, map(type, arguments)))
+    lead, shelf_of = description.tensors[0], likeness.shelf
 
     def call(*arguments: Any) -> Any:
         if is_observed(arguments):
             return dispatched(arguments)
         try:
-            given: Arguments = arguments
-            if _has_autocast() and torch.is_autocast_enabled(arguments[tensors[0]].device.type):
-                given = autocast(arguments)
-            facts = [*given, is_grad_enabled()]
-            replays: Replays | None = own_replays
-            if structure is not None:
-                # Only a Frozen is sure to have the same contents, and so the same plan, next time.
-                plans = plans_of(given[structure])
-                replays = None if plans is None else plans.replays
-                facts += () if plans is None else (node, _place(given[structure]))
-            replay = None
-            if replays is not None:
-                for index in tensors:
-                    if (it := given[index]) is not None:
-                        is_lazy = it.is_neg() or it._is_zerotensor()
-                        form = it.shape, it.stride(), it.dtype, it.device
-                        facts[index] = type(it), form, it.requires_grad, is_lazy
-                replay = replays.get(key := tuple(facts))
-        except (AttributeError, RuntimeError, TypeError):  # The checks will say what is wrong.
-            return dispatched(arguments)
+            is_cast = _has_autocast() and _is_under_autocast(arguments[lead])
+            given = autocast(arguments) if is_cast else arguments
+            shelf = shelf_of(given)
+            replay = shelf and shelf[0].get(shelf[1])
+        except (AttributeError, IndexError, RuntimeError, TypeError):
+            return dispatched(arguments)  # The checks will say what is wrong.
         if replay:
-            return replay(given)
-        if not is_ordinary(given):
+            try:
+                return replay(given)
+            except _replay.Refused:
+                shelf = None
+        if not all(map(set.__contains__, allowed, map(type, given))):
             return dispatched(arguments)
-        return checked(given) if replays is None else first_call(given, replays, key)
+        return first_call(given, *shelf) if shelf else checked(given)
 
     def checked(arguments: Arguments) -> Any:
         return node.run(description.call, arguments, is_direct=True)
 
     def first_call(arguments: Arguments, replays: Replays, key: Hashable) -> Any:
-        results, replay = _replay.record(lambda: checked(arguments), arguments)
-        if replay:
+        results, recording = _replay.record(
+            lambda: checked(arguments), description.names, arguments
+        )
+        if replay := recording and likeness.replay(recording):
             if len(replays) >= _MOST_REPLAYS:
                 replays.clear()
             replays[key] = node.tracking(replay) if node.is_tracked(arguments) else replay
@@ -115,7 +98,6 @@ def route(
     return call
 
 
-def _place(structure: Tensor) -> Hashable:
-    """A plan has to learn of each stream and each CUDA graph that uses it."""
-    device = structure.get_device()
-    return device >= 0 and (current_stream(device), torch.cuda.is_current_stream_capturing())
+def _is_under_autocast(tensor: Tensor) -> bool:
+    # The name of a device's type takes long to make.
+    return torch.is_autocast_enabled("cuda" if tensor.is_cuda else tensor.device.type)

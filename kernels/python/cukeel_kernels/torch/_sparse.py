@@ -14,6 +14,7 @@ from .._calls import Array
 from .._plan_cache import Frozen, array_of
 from ._define import Kernel, define, define_backward, to_float32
 from ._gradient import Arguments, Gradient
+from ._likeness import SameStructure, SimilarGraphs
 
 TensorOperator = Callable[..., Tensor]
 
@@ -64,22 +65,28 @@ def _define_product(
     count = 1 + len(dense)
 
     def save(ctx: Any, arguments: Arguments, y: Tensor) -> None:
-        *operands, x = arguments[:count]
-        ctx.rule = x.shape[0], *arguments[-4:-1]
+        x = arguments[count - 1]
+        ctx.rule = x.shape[0], *arguments[-4:-1], *ctx.needs_input_grad[1:count]
         is_sum = arguments[-4] in products.SUMS
-        reads_x = not is_sum or any(ctx.needs_input_grad[1 : count - 1])
-        ctx.save_for_backward(None if is_sum else y, *operands, x if reads_x else None)
+        reads_x = not is_sum or True in ctx.rule[4:-1]
+        ctx.save_for_backward(
+            None if is_sum else y, *arguments[: count - 1], x if reads_x else None
+        )
 
     def gradients(ctx: Any, grad_y: Tensor) -> Arguments:
-        given: Arguments = grad_y, *ctx.saved_tensors, *ctx.rule, *ctx.needs_input_grad[1:count]
-        is_bilinear = name == "spmm" and ctx.rule[1] in products.SUMS and ctx.rule[2] == "mul"
-        if is_bilinear and torch.is_grad_enabled():
-            return None, *_differentiable_backward(*given)
-        return None, *backward_operator(*given)
+        rule = ctx.rule
+        if (
+            torch.is_grad_enabled()
+            and name == "spmm"
+            and rule[1] in products.SUMS
+            and rule[2] == "mul"
+        ):
+            return None, *_differentiable_backward(grad_y, *ctx.saved_tensors, *rule)
+        return None, *backward_operator(grad_y, *ctx.saved_tensors, *rule)
 
-    backward_operator = define_backward(f"{name}_backward", backward, structure="indices")
+    backward_operator = define_backward(f"{name}_backward", backward, likeness=SimilarGraphs)
     gradient = Gradient(dense, save, gradients, has_training_flag=True)
-    return define(name, forward, gradient, autocast=_widen_unlike, structure="indices")
+    return define(name, forward, gradient, autocast=_widen_unlike, likeness=SimilarGraphs)
 
 
 def _differentiable_backward(
@@ -141,8 +148,8 @@ _segment_mean: TensorOperator = define(
     _mean,
     Gradient(["x"], _save_segments, _segment_gradients),
     autocast=tuple,
-    structure="degree",
+    likeness=SameStructure,
 )
 _segment_mean_backward = define_backward(
-    "segment_mean_backward", _mean_backward, structure="degree"
+    "segment_mean_backward", _mean_backward, likeness=SameStructure
 )

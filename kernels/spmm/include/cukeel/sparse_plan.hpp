@@ -85,6 +85,9 @@ struct PlanOptions {
   bool forward_only = false;
   /// Null stands for cudaMalloc, or for the heap on the CPU.
   Allocator* allocator = nullptr;
+  /// Looks for dense blocks, which a Hopper GPU's tensor cores then sum in the 16-bit types. Their
+  /// results differ from another plan's by rounding. It overrides `forward_only`.
+  bool tensor_cores = false;
 };
 
 /// A checked copy of a pattern, divided into even pieces of work. It holds no values. A plan never

@@ -1,6 +1,7 @@
 // The second kernel of ReduceRows: merges the slots of each split row in a fixed order.
 #pragma once
 
+#include "early_launch.cuh"
 #include "teams.cuh"
 
 namespace cukeel::detail {
@@ -29,7 +30,9 @@ __device__ __forceinline__ Pack<Wide<T>, Width> reduce_slots(const ReduceRows<T>
 #pragma unroll
     for (int step = 0; step < depth; ++step) {
       const std::int32_t slot = min(base + step * stride, split.slots - 1);
-      parts[step] = load<Width>(pass.slots.from(feature)[split.first_slot + slot]);
+      // Not load(): the slots were written after this kernel had started.
+      parts[step] = *reinterpret_cast<const Pack<Wide<T>, Width>*>(
+          pass.slots.from(feature)[split.first_slot + slot]);
     }
 #pragma unroll
     for (int step = 0; step < depth; ++step) {
@@ -44,7 +47,9 @@ template <typename T, int Width>
 __global__ void __launch_bounds__(block_threads, 8) merge_slots_kernel(const ReduceRows<T> pass) {
   __shared__ Pack<Wide<T>, Width> team_totals[teams_per_block][team_size];
   const Schedule& schedule = pass.schedule;
-  const std::int32_t feature = TeamTiling<Width>{0}.feature();
+  // With a single feature, a team's lanes share out the slots.
+  const int sharers = Width == 1 && pass.features == 1 ? team_size : 1;
+  const std::int32_t feature = sharers > 1 ? 0 : TeamTiling<Width>{0}.feature();
   const auto block = static_cast<std::int32_t>(blockIdx.x);
   const bool is_heavy = block < schedule.counts.heavy_rows;
   const std::int32_t light_row =
@@ -54,8 +59,17 @@ __global__ void __launch_bounds__(block_threads, 8) merge_slots_kernel(const Red
 
   SplitRow split{no_row, 0, 0};
   if (is_listed) split = is_heavy ? schedule.heavy_rows[block] : schedule.light_rows[light_row];
-  auto totals = reduce_slots<Width>(pass, split, feature, is_heavy ? team_in_block() : 0,
-                                    is_heavy ? teams_per_block : 1);
+  if (std::int64_t{split.row} * pass.features + feature >= pass.output_elements) {
+    split = {no_row, 0, 0};
+  }
+  wait_for_previous_kernel();
+  const int start = (is_heavy ? team_in_block() : 0) * sharers + lane_in_team() % sharers;
+  auto totals =
+      reduce_slots<Width>(pass, split, feature, start, (is_heavy ? teams_per_block : 1) * sharers);
+  for (int distance = 1; distance < sharers; distance *= 2) {
+    totals[0] =
+        reduced(pass.rule.reduce, totals[0], __shfl_xor_sync(all_lanes, totals[0], distance));
+  }
   if (is_heavy) {
     team_totals[team_in_block()][lane_in_team()] = totals;
     __syncthreads();
@@ -65,7 +79,7 @@ __global__ void __launch_bounds__(block_threads, 8) merge_slots_kernel(const Red
       reduce_into(pass.rule.reduce, totals, team_totals[team][lane_in_team()]);
     }
   }
-  if (split.row == no_row) return;
+  if (split.row == no_row || lane_in_team() % sharers != 0) return;
   if (pass.is_mean) totals = divided(totals, schedule.degrees[split.row]);
   store_streaming(pass.output[split.row] + feature, totals);
 }

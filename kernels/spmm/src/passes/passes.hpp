@@ -1,4 +1,4 @@
-// The four passes over the data from which every operation is made, and their two implementations.
+// The passes over the data from which every operation is made, and their two implementations.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,7 @@
 #include <cukeel/status.hpp>
 
 #include "../schedule.hpp"
+#include "../stacks.hpp"
 #include "terms.hpp"
 
 namespace cukeel::detail {
@@ -40,6 +41,7 @@ struct ReduceRows {
   const std::int32_t* first_indices = nullptr;  ///< If null, as are values, entry e picks row e.
   const std::int32_t* second_indices = nullptr;
   const Wide<T>* values = nullptr;
+  const std::int32_t* value_places = nullptr;  ///< GPU only: which value is each entry's, if given.
   std::int32_t first_rows = 0;
   Rows<const T> first;
   Rows<const T> second;
@@ -49,6 +51,7 @@ struct ReduceRows {
   bool is_mean = false;
   Rows<Wide<T>> slots;
   Rows<T> output;
+  std::int64_t output_elements = INT64_MAX;  ///< A window's last row can be cut short.
 
   template <typename Function>
   auto with_term(const Function& function) const {
@@ -63,6 +66,21 @@ struct ReduceRows {
       return function(SumOfMessages<is_paired, Combine::mul>{});
     });
   }
+};
+
+template <typename T>
+constexpr bool is_16_bit = sizeof(T) == 2;
+
+/// The sum of value * x on a GPU's tensor cores, for 16-bit arrays whose rows are all aligned.
+template <typename T>
+struct MultiplyStacks {
+  Stacks stacks;
+  std::int32_t rows;
+  std::int32_t features;
+  const Wide<T>* values;  ///< In the order by column.
+  Rows<const T> x;
+  Rows<Wide<T>> slots;  ///< A slot has a row for each of a window.
+  Rows<T> output;
 };
 
 /// output[entry] = the gradient of its value, with entries in row order.
@@ -141,6 +159,7 @@ struct CudaPasses {
   CUstream_st* stream;
 
   Status run(const ReduceRows<T>& pass) const;
+  Status run(const MultiplyStacks<T>& pass) const;
   Status run(const SumFeatures<T>& pass) const;
   Status run(const SpreadRows<T>& pass) const;
   Status run(const MoveValues<Wide<T>>& pass) const;

@@ -6,9 +6,13 @@
 #include "../element_types.hpp"
 #include "../for_each.cuh"
 #include "core/launch.cuh"
+#include "early_launch.cuh"
 #include "merge_slots.cuh"
+#include "multiply_stacks.cuh"
 #include "reduce_pieces.cuh"
+#include "reduce_vector.cuh"
 #include "sum_features.cuh"
+#include "sweep_pieces.cuh"
 
 namespace cukeel::detail {
 namespace {
@@ -76,36 +80,69 @@ bool is_matrix_times_vector(const ReduceRows<T>& pass) {
   });
 }
 
-template <int Width, typename T>
-Status reduce_pieces(const char* operation, cudaStream_t stream, const ReduceRows<T>& pass) {
-  const ScheduleCounts& counts = pass.schedule.counts;
-  if (is_matrix_times_vector(pass)) {
-    return launch(operation, reduce_vector_kernel<T>,
-                  {TeamTiling<1>{0}.grid(counts.pieces, 1), block_threads}, stream, pass);
-  }
+/// It sets the order of summation, and so depends on the matrix alone.
+int vector_lane_bits(std::int32_t entries, std::int64_t rows) {
+  constexpr std::int64_t resident_threads = 1 << 18;
+  const std::int64_t lanes = greater(resident_threads, std::int64_t{entries} / 4) / rows;
+  return std::clamp(ceil_log2(lanes + 1) - 1, 2, 5);
+}
+
+template <typename T>
+Status reduce_vector(const char* operation, cudaStream_t stream, const ReduceRows<T>& pass) {
+  const int lane_bits = vector_lane_bits(pass.entries, pass.output_elements);
+  const std::int32_t blocks = ceil_div(pass.schedule.counts.pieces, block_threads >> lane_bits);
+  return launch(operation, reduce_vector_kernel<T>, {static_cast<unsigned>(blocks), block_threads},
+                stream, pass, lane_bits);
+}
+
+/// Only for these is the sweep built, since each takes time to compile.
+template <typename Term, typename T, int Width>
+constexpr bool can_sweep =
+    std::is_same_v<T, float> && Width > 1 && !Term::paired &&
+    (is_extreme<Term> || std::is_same_v<Term, SumOfMessages<false, Combine::mul>>);
+
+/// L2 holds a smaller slab anyway, and of a larger one too few rows are read twice in a sweep.
+template <typename T>
+bool gains_from_sweep(const ReduceRows<T>& pass, int l2_bytes) {
+  const std::int64_t slab_bytes = pass.first_rows * cache_line_bytes;
+  return pass.schedule.counts.scattered_surplus > 0 && pass.value_places == nullptr &&
+         slab_bytes > l2_bytes && slab_bytes < std::int64_t{6} * l2_bytes &&
+         pass.features * sizeof(T) % cache_line_bytes == 0;
+}
+
+template <typename Term, int Width, typename T>
+Status reduce_pieces(const char* operation, cudaStream_t stream, ReduceRows<T> pass) {
+  ScheduleCounts& counts = pass.schedule.counts;
   int l2_bytes = 0;
   CUKEEL_RETURN_IF_FAILED(device_attribute(operation, cudaDevAttrL2CacheSize, l2_bytes));
+  if constexpr (can_sweep<Term, T, Width>) {
+    if (gains_from_sweep(pass, l2_bytes)) {
+      const std::int32_t teams = ceil_div(counts.pieces - counts.long_pieces, team_size);
+      CUKEEL_RETURN_IF_FAILED(
+          launch(operation, sweep_pieces_kernel<Term, T, Width>,
+                 {TeamTiling<Width>{0}.grid(teams, pass.features), block_threads}, stream, pass));
+      counts.pieces = counts.long_pieces;
+      if (counts.pieces == 0) return {};
+    }
+  }
   const auto tiling = TeamTiling<Width>::covering(pass.features, widest_slab(pass, l2_bytes));
   const int rounds =
       pieces_per_team(counts.pieces, pass.entries, ceil_div(pass.features, team_size * Width));
   const dim3 grid = tiling.grid(ceil_div(counts.pieces, rounds), pass.features);
-  return pass.with_term([&](auto term) {
-    return launch(operation, reduce_pieces_kernel<decltype(term), T, Width>, {grid, block_threads},
-                  stream, pass, tiling, rounds);
-  });
+  return launch(operation, reduce_pieces_kernel<Term, T, Width>, {grid, block_threads}, stream,
+                pass, tiling, rounds);
 }
 
 template <int Width, typename T>
-Status reduce_rows(const char* operation, cudaStream_t stream, const ReduceRows<T>& pass) {
-  CUKEEL_RETURN_IF_FAILED(reduce_pieces<Width>(operation, stream, pass));
+Status merge_slots(const char* operation, cudaStream_t stream, const ReduceRows<T>& pass) {
   const ScheduleCounts& counts = pass.schedule.counts;
   if (counts.slots == 0) return {};
 
   constexpr int slot_width = lesser<int>(Width, vector_bytes / sizeof(Wide<T>));
   const std::int32_t teams = counts.heavy_rows * teams_per_block + counts.light_rows;
-  return launch(operation, merge_slots_kernel<T, slot_width>,
-                {TeamTiling<slot_width>{0}.grid(teams, pass.features), block_threads}, stream,
-                pass);
+  return launch_early(operation, merge_slots_kernel<T, slot_width>,
+                      {TeamTiling<slot_width>{0}.grid(teams, pass.features), block_threads}, stream,
+                      pass);
 }
 
 template <typename Term, int Width, typename T>
@@ -129,9 +166,37 @@ Status sum_features(const char* operation, cudaStream_t stream, const SumFeature
 
 template <typename T>
 Status CudaPasses<T>::run(const ReduceRows<T>& pass) const {
-  return with_width<T>(
-      [&](auto width) { return reduce_rows<decltype(width)::value>(operation, stream, pass); },
-      pass.features, pass.first, pass.second, pass.result, pass.own, pass.slots, pass.output);
+  const auto run_at_width = [&](auto width) {
+    using Width = decltype(width);
+    const auto reduce = [&](auto term) {
+      return reduce_pieces<decltype(term), Width::value>(operation, stream, pass);
+    };
+    CUKEEL_RETURN_IF_FAILED(is_matrix_times_vector(pass) ? reduce_vector(operation, stream, pass)
+                                                         : pass.with_term(reduce));
+    return merge_slots<Width::value>(operation, stream, pass);
+  };
+  return with_width<T>(run_at_width, pass.features, pass.first, pass.second, pass.result, pass.own,
+                       pass.slots, pass.output);
+}
+
+template <typename T>
+Status CudaPasses<T>::run([[maybe_unused]] const MultiplyStacks<T>& pass) const {
+  if constexpr (is_16_bit<T>) {
+    const std::int32_t tiles = ceil_div(pass.features, stack_tile_features);
+    const std::int64_t warps = std::int64_t{pass.stacks.schedule.counts.pieces} * tiles;
+    const auto blocks = static_cast<unsigned>(ceil_div<std::int64_t>(warps, warps_per_block));
+    CUKEEL_RETURN_IF_FAILED(
+        launch(operation, multiply_stacks_kernel<T>, {blocks, block_threads}, stream, pass, tiles));
+    ReduceRows<T> windows;  // Each as one long row
+    windows.schedule = pass.stacks.schedule;
+    windows.features = window_rows * pass.features;
+    windows.slots = {pass.slots.data, windows.features};
+    windows.output = {pass.output.data, windows.features};
+    windows.output_elements = std::int64_t{pass.rows} * pass.features;
+    return merge_slots<stack_lane_features>(operation, stream, windows);
+  } else {
+    return Status::failure(StatusCode::invalid_argument, "%s: stacks need 16 bits", operation);
+  }
 }
 
 template <typename T>

@@ -1,6 +1,7 @@
 // The first kernel of ReduceRows: a team reduces one tile of a piece.
 #pragma once
 
+#include "early_launch.cuh"
 #include "teams.cuh"
 
 namespace cukeel::detail {
@@ -28,7 +29,8 @@ __device__ __forceinline__ Entry<T> load_entry(const ReduceRows<T>& pass, std::i
     entry.first = pass.first_indices != nullptr ? __ldg(pass.first_indices + position) : position;
   } else {
     entry.first = __ldg(pass.first_indices + position);
-    entry.value = __ldg(pass.values + position);
+    const std::int32_t* places = pass.value_places;
+    entry.value = __ldg(pass.values + (places != nullptr ? __ldg(places + position) : position));
   }
   if constexpr (Term::paired) entry.second = __ldg(pass.second_indices + position);
   return entry;
@@ -108,6 +110,7 @@ constexpr int max_rounds = team_size - 1;
 template <typename Term, typename T, int Width>
 __global__ void __launch_bounds__(block_threads, reducing_blocks<Term, T>)
     reduce_pieces_kernel(const ReduceRows<T> pass, const TeamTiling<Width> tiling, int rounds) {
+  let_next_kernel_start();
   const int lane = lane_in_team();
   const std::int64_t place = tiling.item() + std::int64_t{lane} * tiling.items();
   Piece kept{0, 0, no_row, no_slot};
@@ -148,28 +151,6 @@ __global__ void __launch_bounds__(block_threads, reducing_blocks<Term, T>)
     if (piece.row != no_row && feature == tiling.feature()) {
       finish_piece<Term>(pass, piece, feature, totals);
     }
-  }
-}
-
-/// A matrix times a vector. With one feature the lanes of a team share out the piece's entries.
-template <typename T>
-__global__ void __launch_bounds__(block_threads) reduce_vector_kernel(const ReduceRows<T> pass) {
-  using Term = SumOfMessages<false, Combine::mul>;
-  const std::int32_t place = TeamTiling<1>{0}.item();
-  Piece piece{0, 0, no_row, no_slot};
-  if (place < pass.schedule.counts.pieces) piece = pass.schedule.pieces[place];
-
-  const std::int32_t end = piece.begin + piece.length;
-  Wide<T> total = 0;
-#pragma unroll 4
-  for (std::int32_t at = piece.begin + lane_in_team(); at < end; at += team_size) {
-    const T x = load<1>(pass.first[__ldg(pass.first_indices + at)])[0];
-    total =
-        Term::accumulate(pass.rule, total, Operands<T>{__ldg(pass.values + at), widen(x), 0, 0, 0});
-  }
-  total = sum_over_team(total);
-  if (piece.row != no_row && lane_in_team() == 0) {
-    finish_piece<Term>(pass, piece, 0, filled<1>(total));
   }
 }
 

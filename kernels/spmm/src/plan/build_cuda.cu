@@ -1,94 +1,48 @@
-// CUB would otherwise mark its calls for profilers, which costs a second of compiling.
-#ifndef NVTX_DISABLE
-#define NVTX_DISABLE
-#endif
-
-#include <cub/device/device_radix_sort.cuh>
-#include <cub/device/device_scan.cuh>
-
-#include "../for_each.cuh"
+#include "../architecture.cuh"
+#include "cuda_backend.cuh"
+#include "fusing_backend.cuh"
 #include "segment_builder.hpp"
 #include "sparse_builder.hpp"
+#include "stacker.hpp"
 
 namespace cukeel::detail {
 namespace {
 
-/// Uses one instantiation of CUB's sort and one of its scan: each takes seconds to compile.
-class CudaBackend {
- public:
-  CudaBackend(const char* operation, cudaStream_t stream)
-      : operation_(operation), stream_(stream) {}
+/// In the order in which build_for_one_call() takes them.
+using OneLaunchBackend =
+    FusingBackend<Fill<Faults>, CheckOffsets, TakeInEntries, StopAtFault, GridSort, GatherIndices,
+                  FindOffsets, ClearSchedule, CutRows, Fill<std::int32_t>, CountEntries>;
 
-  [[nodiscard]] Executor executor() const { return Executor::cuda(stream_); }
-  [[nodiscard]] const Status& status() const { return status_; }
-
-  /// Waits even after a failure, because the caller is about to release the memory in use.
-  void wait() { keep(cudaStreamSynchronize(stream_)); }
-
-  void lay_out_scratch(Carver& carver, std::int32_t count, std::int32_t key_limit) {
-    std::size_t sort_bytes = 0;
-    std::size_t scan_bytes = 0;
-    keep(cub_sort(nullptr, sort_bytes, {count, key_limit, nullptr, nullptr, nullptr, nullptr}));
-    keep(cub_scan(nullptr, scan_bytes, nullptr, count));
-    scratch_bytes_ = greater(sort_bytes, scan_bytes);
-    carver.take(scratch_, static_cast<std::int64_t>(scratch_bytes_));
-  }
-
-  template <typename Step>
-  void for_each(std::int64_t count, const Step& step) {
-    if (status_.ok()) status_ = launch_for_each(operation_, stream_, count, step);
-  }
-
-  void sort(const Sort& job) {
-    if (status_.ok() && job.count > 0) keep(cub_sort(scratch_, scratch_bytes_, job));
-  }
-
-  void running_sum(std::int64_t* values, std::int32_t count) {
-    if (status_.ok() && count > 0) keep(cub_scan(scratch_, scratch_bytes_, values, count));
-  }
-
-  template <typename T>
-  void copy(T* to, const T* from, std::int32_t count) {
-    const std::size_t bytes = static_cast<std::size_t>(count) * sizeof(T);
-    if (status_.ok() && count > 0)
-      keep(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_));
-  }
-
- private:
-  void keep(cudaError_t error) {
-    if (status_.ok()) status_ = launch_status(operation_, error);
-  }
-
-  cudaError_t cub_sort(void* scratch, std::size_t& bytes, const Sort& job) const {
-    const int bits = greater(ceil_log2(job.key_limit), 1);
-    return cub::DeviceRadixSort::SortPairs(scratch, bytes, job.keys, job.sorted_keys, job.values,
-                                           job.sorted_values, job.count, 0, bits, stream_);
-  }
-
-  cudaError_t cub_scan(void* scratch, std::size_t& bytes, std::int64_t* values,
-                       std::int32_t count) const {
-    return cub::DeviceScan::InclusiveSum(scratch, bytes, values, values, count, stream_);
-  }
-
-  const char* operation_;
-  cudaStream_t stream_;
-  Status status_;
-  std::byte* scratch_ = nullptr;
-  std::size_t scratch_bytes_ = 0;
-};
+/// Only on Hopper have they been found to win. Code for a GPU before Ampere cannot use them.
+bool has_tensor_cores() {
+  const auto code = architectures_of(reinterpret_cast<const void*>(for_each_kernel<MarkStarts>));
+  return code.machine == 90 && code.source >= 80;
+}
 
 }  // namespace
 
 Status build_on_cuda(const char* operation, cudaStream_t stream, const SparsePattern& pattern,
                      Allocator* allocator, SparsePlanData& plan) {
   CudaBackend backend(operation, stream);
-  return build_sparse_plan(operation, backend, pattern, allocator, plan);
+  CUKEEL_RETURN_IF_FAILED(build_sparse_plan(operation, backend, pattern, allocator, plan));
+  if (!plan.tensor_cores || plan.has_relations() || !has_tensor_cores()) return {};
+  CUKEEL_RETURN_IF_FAILED(
+      Stacker(operation, backend, allocator, plan.by_column, plan.rows, plan.entries)
+          .build(plan.stack_storage, plan.stacks));
+  return Stacker(operation, backend, allocator, plan.by_row, plan.columns, plan.entries)
+      .build(plan.transposed_stack_storage, plan.transposed_stacks);
 }
 
 Status build_on_cuda(const char* operation, cudaStream_t stream, const OneCall& call,
                      Carver& carver, SparsePlanData& plan) {
-  CudaBackend backend(operation, stream);
-  return build_for_one_call(operation, backend, call, carver, plan);
+  if (!plan.is_small()) {
+    CudaBackend backend(operation, stream);
+    return build_for_one_call(operation, backend, call, carver, plan);
+  }
+  OneLaunchBackend backend(operation, stream);
+  CUKEEL_RETURN_IF_FAILED(build_for_one_call(operation, backend, call, carver, plan));
+  backend.flush();
+  return backend.status();
 }
 
 Status build_on_cuda(const char* operation, cudaStream_t stream, const Segments& segments,

@@ -5,6 +5,7 @@
 #include <cukeel/sparse_plan.hpp>
 
 #include "../schedule.hpp"
+#include "../stacks.hpp"
 #include "../storage.hpp"
 #include "core/argument_check.hpp"
 
@@ -29,26 +30,39 @@ struct Ordering {
 
 struct SparsePlanData : PlanData {
   SparsePlanData(Executor executor, Allocator* allocator)
-      : PlanData(executor, allocator), position_storage(executor, allocator) {}
+      : PlanData(executor, allocator),
+        position_storage(executor, allocator),
+        stack_storage(executor, allocator),
+        transposed_stack_storage(executor, allocator) {}
 
   /// Null unless the plan has been built.
   static const SparsePlanData* of(const SparsePlan& plan) { return plan.data_.get(); }
 
   [[nodiscard]] bool has_relations() const { return relations > 0; }
 
+  /// Whether launches would take longer than the planning that they start.
+  [[nodiscard]] bool is_small() const {
+    return greater(greater(rows, columns), greater(relations, entries)) < 1 << 20;
+  }
+
   std::int32_t rows = 0;
   std::int32_t columns = 0;
   std::int32_t relations = 0;
   std::int32_t entries = 0;
   bool forward_only = false;
+  bool tensor_cores = false;
   bool is_reordered = false;  ///< Whether row order differs from the given one.
 
   std::int32_t* row_of_entry = nullptr;  ///< [entries], in row order.
   Ordering by_row{};
   Ordering by_column{};
   Ordering by_relation{};
+  Stacks stacks;
+  Stacks transposed_stacks;
 
   Storage position_storage;  ///< For by_row, once the entries have proved to be unsorted.
+  Storage stack_storage;
+  Storage transposed_stack_storage;
 };
 
 struct SegmentPlanData : PlanData {

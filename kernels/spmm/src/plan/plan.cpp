@@ -96,7 +96,8 @@ Status check_plan(ArgumentCheck& check, const PlanData* plan) {
 Status SparsePlan::build(Executor executor, const SparsePattern& pattern, PlanOptions options) {
   detail::ArgumentCheck check("SparsePlan::build", executor);
   auto plan = std::make_shared<detail::SparsePlanData>(executor, options.allocator);
-  plan->forward_only = options.forward_only;
+  plan->tensor_cores = options.tensor_cores;
+  plan->forward_only = options.forward_only && !options.tensor_cores;
   take_sizes(check, pattern, *plan);
   check_arrays(check, pattern);
   CUKEEL_RETURN_IF_FAILED(detail::build(check, pattern, options.allocator, *plan));
@@ -105,7 +106,9 @@ Status SparsePlan::build(Executor executor, const SparsePattern& pattern, PlanOp
 }
 
 std::int64_t SparsePlan::bytes() const {
-  return data_ ? data_->storage.block().size + data_->position_storage.block().size : 0;
+  if (!data_) return 0;
+  return data_->storage.block().size + data_->position_storage.block().size +
+         data_->stack_storage.block().size + data_->transposed_stack_storage.block().size;
 }
 
 Status SegmentPlan::build(Executor executor, const Segments& segments, PlanOptions options) {

@@ -78,17 +78,19 @@ struct RankPieces {
   }
 };
 
-/// Leaves the pieces in the order of their rows, which saves several launches.
+/// Leaves the pieces in the order of their rows, which in a small plan costs less than sorting
+/// them.
 constexpr std::int32_t unranked = 0;
 
 /// Sizes every array by an upper bound, so that no count has to travel to the host on the way.
 template <typename Backend>
 class Scheduler {
  public:
-  Scheduler(Backend& backend, std::int32_t entries, std::int32_t entries_per_rank)
+  Scheduler(Backend& backend, std::int32_t entries, std::int32_t base_length,
+            std::int32_t entries_per_rank)
       : backend_(backend),
         entries_(entries),
-        base_length_(base_piece_length(entries)),
+        base_length_(base_length),
         entries_per_rank_(entries_per_rank) {}
 
   [[nodiscard]] std::int32_t max_pieces(std::int32_t rows) const {
@@ -119,7 +121,9 @@ class Scheduler {
     Schedule cut = schedule;
     if (entries_per_rank_ != unranked) cut.pieces = unsorted_;
     backend_.for_each(schedule.counts.light_rows + 1, ClearSchedule{cut, rows, counts});
-    backend_.for_each(rows, CutRows{offsets, base_length_, cut, counts});
+    // If most rows were split, their slots would take more memory than the output does.
+    const std::int32_t length = entries_ / shortest_piece > rows ? 2 * shortest_piece : 0;
+    backend_.for_each(rows, CutRows{offsets, greater(base_length_, length), cut, counts});
     if (entries_per_rank_ == unranked) return;
 
     const std::int32_t pieces = schedule.counts.pieces;

@@ -23,7 +23,7 @@ Status build_segment_plan(const char* operation, Backend& backend, IndexSpan deg
   const std::int32_t segments = plan.segments;
   // Segments stream through memory, where keeping their order matters more than equal lengths.
   constexpr std::int32_t rows_per_rank = 32;
-  Scheduler<Backend> scheduler(backend, plan.rows, rows_per_rank);
+  Scheduler<Backend> scheduler(backend, plan.rows, base_piece_length(plan.rows), rows_per_rank);
   Findings* findings = nullptr;
   std::int64_t* sums = nullptr;
   std::int32_t* offsets = nullptr;

@@ -10,6 +10,7 @@
 #include "intake.hpp"
 #include "scheduler.hpp"
 #include "steps.hpp"
+#include "survey.hpp"
 
 namespace cukeel::detail {
 
@@ -42,7 +43,7 @@ class EntrySorter {
               std::int32_t entries_per_rank)
       : backend_(backend),
         plan_(plan),
-        scheduler_(backend, plan.entries, entries_per_rank),
+        scheduler_(backend, plan.entries, base_piece_length(plan.entries), entries_per_rank),
         intake_{pattern, {}, nullptr, nullptr} {}
 
   [[nodiscard]] const TakeInEntries& intake() const { return intake_; }
@@ -98,7 +99,19 @@ class EntrySorter {
           &counts_->by_relation);
   }
 
+  /// After the orderings, which must be ranked.
+  void survey() {
+    survey(plan_.by_row, plan_.columns, &counts_->by_row);
+    if (!plan_.forward_only) survey(plan_.by_column, plan_.rows, &counts_->by_column);
+  }
+
  private:
+  void survey(const Ordering& ordering, std::int32_t gathered_rows, ScheduleCounts* counts) {
+    const Schedule& schedule = ordering.schedule;
+    backend_.for_each(schedule.counts.pieces,
+                      SurveyPieces{schedule.pieces, ordering.first, gathered_rows, counts});
+  }
+
   void lay_out(Carver& carver, Ordering& ordering, std::int32_t key_limit) const {
     scheduler_.lay_out(carver, key_limit, ordering.schedule);
     carver.take(ordering.first, plan_.entries);

@@ -35,6 +35,7 @@ Status build_sparse_plan(const char* operation, Backend& backend, const SparsePa
   sorter.order_by_row();
   if (!plan.forward_only) sorter.order_by_column();
   if (is_by_relation) sorter.order_by_relation();
+  if (!plan.is_small()) sorter.survey();
   const OrderingCounts counted = read(backend, sorter.counts());
   plan.by_row.schedule.counts = counted.by_row;
   if (!plan.forward_only) plan.by_column.schedule.counts = counted.by_column;
@@ -55,11 +56,8 @@ struct CountEntries {
 template <typename Backend>
 Status build_for_one_call(const char* operation, Backend& backend, const OneCall& call,
                           Carver& carver, SparsePlanData& plan) {
-  // Below this, the launches that sort the pieces take longer than uneven pieces do.
-  constexpr std::int32_t least_ranked_entries = 1 << 20;
-  EntrySorter<Backend> sorter(
-      backend, call.pattern, plan,
-      plan.entries < least_ranked_entries ? unranked : sparse_entries_per_rank);
+  EntrySorter<Backend> sorter(backend, call.pattern, plan,
+                              plan.is_small() ? unranked : sparse_entries_per_rank);
   sorter.lay_out_scratch(carver);
   if (plan.forward_only) {
     plan.is_reordered = call.pattern.row_offsets.size == 0;

@@ -6,12 +6,14 @@ Most of them loop over time in a method, so methods are replaced here, and not f
 from __future__ import annotations
 
 import functools
+import sys
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
 from torch import Tensor
 
+from . import at_rest
 from .cupy_backend import allow_without_cupy, falls_back
 from .recipes import RECIPES, WITH_CUPY_KERNELS, Recipe, gated_lif
 from .steps import NotCovered, Steps
@@ -31,6 +33,7 @@ def replace_methods(neuron: ModuleType) -> None:
             kind = getattr(neuron, name)
             _replace(kind, "multi_step_forward", functools.partial(_all_steps, kind, recipe))
         return
+    at_rest.replace_methods(neuron, sys.modules["spikingjelly.activation_based.functional"])
     for name, recipe in RECIPES.items():
         kind = getattr(neuron, name)
         _replace(kind, "single_step_functional_forward", functools.partial(_one_step, recipe))

@@ -30,7 +30,8 @@ class Request:
     """The fields have the names of SpikingJelly's parameters."""
 
     x_seq: Tensor
-    v: Tensor
+    v: Tensor | None
+    """None is the resting potential."""
     v_threshold: float
     v_reset: float | None
     surrogate_function: Any
@@ -54,7 +55,7 @@ class Request:
             return "an explicit neuron precision"
         if not (x.dtype == torch.float32 or x.dtype in _HALVES):
             return f"an input of {x.dtype}"
-        if v.dtype not in (x.dtype, torch.float32) or v.shape != x.shape[1:]:
+        if v is not None and (v.dtype not in (x.dtype, torch.float32) or v.shape != x.shape[1:]):
             return "a potential whose dtype or shape is not the input's"
         if self.w is not None and self.w.ndim != 0:
             return "a w that is not a scalar"
@@ -64,9 +65,8 @@ class Request:
             except NotCovered as obstacle:
                 return str(obstacle)
         for constant in (self.v_threshold, self.v_reset, self.tau):
-            if type(constant) is not float and isinstance(
-                constant, Tensor
-            ):  # That is slow to deny.
+            # isinstance is slow to deny a Tensor.
+            if type(constant) is not float and isinstance(constant, Tensor):
                 return "a tensor as v_threshold, v_reset or tau"
         if self.tau is not None and self.tau <= 1 + 2**-24:  # As float32.
             return "a tau of 1 or less"
@@ -76,18 +76,13 @@ class Request:
         surrogate = self.surrogate_function
         if surrogate is not None and type(surrogate).__name__ not in _SURROGATES:
             return self._run_steps()
-        neuron = operations.Lif(
-            tau=self.tau,
-            decay_input=self.decay_input,
-            v_threshold=self.v_threshold,
-            v_reset=self.v_reset,
-            detach_reset=self.detach_reset,
-            surrogate="sigmoid" if surrogate is None else _SURROGATES[type(surrogate).__name__],
-            alpha=None if surrogate is None else surrogate.alpha,
-        )
+        kind = "sigmoid" if surrogate is None else _SURROGATES[type(surrogate).__name__]
+        alpha = None if surrogate is None else surrogate.alpha
+        firing = self.v_threshold, self.v_reset, self.detach_reset
+        neuron = operations.Lif(self.tau, self.decay_input, *firing, kind, alpha)
         # A float32 potential sets the precision of the arithmetic, but not that of the spikes.
-        is_wider = self.v.dtype != self.x_seq.dtype
-        x = self.x_seq.to(self.v.dtype) if is_wider else self.x_seq
+        is_wider = self.v is not None and self.v.dtype != self.x_seq.dtype
+        x = self.x_seq.float() if is_wider else self.x_seq
         w = None if self.w is None else self.w.to(x.device)
         outputs = operations.lif(
             x, neuron, self.v, w=w, rate=self.rate, v_seq=self.store_v_seq, v_final=v_final
@@ -102,5 +97,6 @@ class Request:
         members["v_threshold"] = self.v_threshold
         steps = Steps(neurons.Lif, members, surrogate_of(self.surrogate_function))
         record = ("v",) if self.store_v_seq else ()
-        spike, sequences, final = steps.run(x.to(self.v.dtype), {"v": self.v}, record)
+        v, dtype = (self.v_reset or 0.0, x.dtype) if self.v is None else (self.v, self.v.dtype)
+        spike, sequences, final = steps.run(x.to(dtype), {"v": v}, record)
         return operations.LifOutputs(spike.to(x.dtype), sequences.get("v"), final["v"])

@@ -24,18 +24,25 @@ _FUNCTIONS = (
 )
 _KNOWN_PARAMETERS = {"x", *(field.name for field in dataclasses.fields(Request))}
 
+_replacements: list[Function] = []
+
 
 def replace_functions(module: ModuleType) -> None:
     found = {name: getattr(module, name) for name in _FUNCTIONS if hasattr(module, name)}
     if not found:
         raise AttributeError("it has neither lif_multi_step nor lif_multi_step_cupy")
     replacements = {name: _with_kernels(own) for name, own in found.items()}
+    _replacements.extend(replacements.values())
     # `from ... import` has copied them, into their own package at least.
     for holder in (module, *sys.modules.copy().values()):
         if type(holder) is ModuleType:  # Looking into a lazy module would load it.
             for name, own in found.items():
                 if vars(holder).get(name) is own:
                     setattr(holder, name, replacements[name])
+
+
+def is_replacement(function: Function) -> bool:
+    return function in _replacements
 
 
 def _with_kernels(own: Function) -> Function:

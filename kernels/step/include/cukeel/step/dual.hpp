@@ -35,11 +35,12 @@ class Dual {
     Dual result = *this;
     CUKEEL_UNROLL
     for (int i = 0; i < Inputs; ++i) {
-      if (!operand.depends_on(i)) continue;
-      const float change = operand.derivatives_[i];
-      // The compiler drops a product with 1, but not one that is fused.
-      result.derivatives_[i] =
-          depends_on(i) ? multiply_add(slope, change, derivatives_[i]) : slope * change;
+      // Branches here would take the compiler minutes to remove from a large neuron.
+      const float own = derivatives_[i];
+      const float sum = multiply_add(slope, operand.derivatives_[i], own);
+      const float product = slope * operand.derivatives_[i];
+      const float changed = depends_on(i) ? sum : product;
+      result.derivatives_[i] = operand.depends_on(i) ? changed : own;
     }
     result.depends_on_ |= operand.depends_on_;
     return result;

@@ -44,6 +44,13 @@ class Surrogate {
     return kind_ < SurrogateKind::squarewave_fourier_series;
   }
 
+  /// A copy of a bell, which the compiler knows to be one.
+  [[nodiscard]] CUKEEL_HOST_DEVICE Surrogate as_bell() const {
+    Surrogate known = *this;
+    known.kind_ = SurrogateKind::sigmoid;
+    return known;
+  }
+
   /// 1 where `excess` is at least 0, and otherwise 0.
   template <int Inputs>
   CUKEEL_HOST_DEVICE Dual<Inputs> operator()(Dual<Inputs> excess) const {
