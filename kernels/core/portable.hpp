@@ -16,9 +16,12 @@
 #ifdef __CUDA_ARCH__
 #define CUKEEL_UNROLL _Pragma("unroll")
 #define CUKEEL_NO_UNROLL _Pragma("unroll 1")
+#define CUKEEL_PRAGMA(text) _Pragma(#text)
+#define CUKEEL_UNROLL_BY(count) CUKEEL_PRAGMA(unroll count)
 #else
 #define CUKEEL_UNROLL
 #define CUKEEL_NO_UNROLL
+#define CUKEEL_UNROLL_BY(count)
 #endif
 
 namespace cukeel::detail {

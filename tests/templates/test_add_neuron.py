@@ -80,6 +80,49 @@ def test_every_function_has_torchs_derivative(tmp_path, device):
     assert run(*symbols, tmp_path / "build/libsteps.so").split() == ["cukeel_neurons"]
 
 
+LARGEST = """
+#include <cukeel/step.hpp>
+template <typename Real>
+struct Chain : cukeel::step::Neuron {{
+  Real {states}, {parameters};
+  CUKEEL_STATES({states})
+  CUKEEL_PARAMETERS({parameters})
+
+  CUKEEL_HOST_DEVICE Real step(Real s0, const cukeel::step::Surrogate&) {{
+    {links}
+    return s8;
+  }}
+}};
+""".format(
+    states=", ".join(f"s{i}" for i in range(1, 9)),
+    parameters=", ".join(f"p{i}, q{i}" for i in range(1, 9)),
+    links="".join(f"s{i} = tanh(s{i} * p{i} + s{i - 1} * q{i});" for i in range(1, 9)),
+)
+CHAIN_AGAINST_TORCH = """
+import sys, torch
+from steps import Chain
+
+x, weights = (torch.rand(n, 70, device=sys.argv[1], requires_grad=True) for n in (11, 16))
+states, outputs = [0] * 8, []
+for signal in x:
+    for i in range(8):
+        signal = states[i] = torch.tanh(states[i] * weights[2 * i] + signal * weights[2 * i + 1])
+    outputs.append(signal)
+both = torch.stack(outputs), Chain(x, **dict(zip(Chain.parameters, weights))).output
+torch.testing.assert_close(*((y, torch.autograd.grad(y.sum(), (x, weights))) for y in both))
+print("same")
+"""
+
+
+@pytest.mark.slow
+@on_each_device
+def test_the_largest_neuron_compiles_in_minutes_at_most(tmp_path, device):
+    configure(tmp_path, 'cukeel_add_neuron(steps HEADERS "my step.hpp" NEURONS Chain)', LARGEST)
+    run("timeout", "300", "cmake", "--build", "build", cwd=tmp_path)
+    where = "cuda" if device == "GPU" else "cpu"
+    assert "same" in run(sys.executable, "-c", CHAIN_AGAINST_TORCH, where, cwd=tmp_path / "build")
+
+
 @pytest.mark.slow
 def test_a_state_that_is_not_listed_does_not_compile(tmp_path):
     command = 'cukeel_add_neuron(steps HEADERS "my step.hpp" NEURONS lab::Everything)'

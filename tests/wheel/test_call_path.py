@@ -1,10 +1,13 @@
 """A repeated call skips its checks."""
 
+import weakref
+
 import cukeel_kernels as kernels
 import cukeel_kernels.torch as ops
 import pytest
 import torch
 from cukeel_kernels._calls.base import Call
+from graphs import Graph
 from test_layouts import forbid, laid_out, lif_results
 from torch.testing import assert_close
 
@@ -59,3 +62,39 @@ def test_arguments_are_bound_as_by_any_function():
     for arguments, keywords in [((x,), {}), ((x, decay), {"x": x}), ((x, decay), {"tau": 1})]:
         with pytest.raises(TypeError, match="argument"):
             ops.leaky_integrator(*arguments, **keywords)
+
+
+@pytest.mark.parametrize("is_frozen", [False, True])
+def test_a_repeated_product_takes_any_gradient(device, is_frozen):
+    graph = Graph(device)
+    structure, x = ops.Frozen(graph.indices) if is_frozen else None, graph.x.requires_grad_()
+    plain = torch.rand_like(x)
+    unusual = laid_out(plain, (1, 0)), plain[:1].expand_as(x), torch._neg_view(plain)
+    for grad_y in (plain, plain, plain, 2 * plain, *unusual):
+        assert_close(
+            torch.autograd.grad(graph.product(structure), x, grad_y)[0], graph.dense().T @ grad_y
+        )
+
+    with torch.autograd.graph.save_on_cpu():
+        y = graph.product(structure)
+    assert_close(torch.autograd.grad(y, x, plain)[0], graph.dense().T @ plain)
+    (first,) = torch.autograd.grad(graph.product(structure).square().sum(), x, create_graph=True)
+    expected = 2 * graph.dense().T @ graph.dense() @ plain
+    assert_close(torch.autograd.grad(first, x, plain)[0], expected, rtol=1e-5, atol=0)
+    y = graph.product(structure)
+    graph.values.mul_(2)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        y.backward(plain)
+
+
+def test_a_repeated_product_keeps_its_plan_until_its_backward_pass(device):
+    graph = Graph(device)
+    frozen, x = ops.Frozen(graph.indices), graph.x.requires_grad_()
+    for _ in range(4):
+        torch.autograd.grad(graph.product(frozen), x, x)
+    y, (plan,) = graph.product(frozen), map(weakref.ref, frozen._plans.values())
+    del frozen
+    assert plan() is not None
+    assert_close(torch.autograd.grad(y, x, x)[0], graph.dense().T @ x)
+    del y
+    assert plan() is None

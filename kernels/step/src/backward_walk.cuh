@@ -47,14 +47,13 @@ class BackwardWalk {
   /// Steps are taken so many at a time, with no branch. Those past the end count for nothing.
   static constexpr int run_steps = stretch_steps / 2;
   using Run = Array<typename Model::Slopes, run_steps>;
+  /// Otherwise the slopes do not fit in registers, and each copy of a step is slow to compile.
+  static constexpr bool is_small = (Model::states + 1) * (Model::variables + 1) <= 32;
+  static constexpr int unrolled_steps = is_small ? run_steps : 1;
 
   CUKEEL_HOST_DEVICE void take_stretch() {
     fill_slots();
-    if (is_usual()) {
-      take_neurons(walk_.fire.as_bell(), false);
-    } else {
-      take_neurons(walk_.fire, true);
-    }
+    take_neurons();
     std::int64_t at = walk_.group.at(start_);
     CUKEEL_NO_UNROLL
     for (int t = 0; t < steps_; ++t, at += walk_.call.layout.inner) {
@@ -83,13 +82,14 @@ class BackwardWalk {
     }
   }
 
-  /// On a GPU such a call gets a copy of the code, in which no step has a branch.
-  [[nodiscard]] CUKEEL_HOST_DEVICE bool is_usual() const {
+  CUKEEL_HOST_DEVICE void take_neurons() const {
 #ifdef __CUDA_ARCH__
-    return walk_.fire.is_bell() && !has_sequences_;
-#else
-    return false;
+    // The usual call gets a copy of the code, in which no step has a branch.
+    if constexpr (is_small) {
+      if (walk_.fire.is_bell() && !has_sequences_) return take_neurons(walk_.fire.as_bell(), false);
+    }
 #endif
+    take_neurons(walk_.fire, true);
   }
 
   /// Lanes whose slots share a bank of shared memory start at different neurons.
@@ -126,7 +126,7 @@ class BackwardWalk {
   CUKEEL_HOST_DEVICE Run advance(const step::Surrogate& fire, int neuron, int first,
                                  Variables& values) const {
     Run run;
-    CUKEEL_UNROLL
+    CUKEEL_UNROLL_BY(unrolled_steps)
     for (int t = 0; t < run_steps; ++t) {
       const float x = walk_.slot(x_slots + first + t)[neuron];
       run[t] = Model::differentiate(walk_.call.members, fire, x, values);
@@ -136,7 +136,7 @@ class BackwardWalk {
 
   CUKEEL_HOST_DEVICE void retreat(const Run& run, int neuron, int first, bool reads_sequences,
                                   Variables& grads) const {
-    CUKEEL_UNROLL
+    CUKEEL_UNROLL_BY(unrolled_steps)
     for (int t = run_steps - 1; t >= 0; --t) {
       const bool exists = t == 0 || first + t < steps_;
       if (reads_sequences && exists) add_from_sequences(neuron, first + t, grads);

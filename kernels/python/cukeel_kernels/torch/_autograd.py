@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 import torch
 
 from . import _refusals
 from ._description import Description
-from ._gradient import Arguments, Gradient
-
-Kernel = Callable[[Arguments], Any]
+from ._gradient import Arguments, Gradient, Kernel
 
 
 class Node:
@@ -29,7 +26,7 @@ class Node:
             if not (each in gradient.learns if gradient else each.startswith("x"))
         ]
 
-    def is_tracked(self, arguments: Arguments) -> bool:
+    def _is_tracked(self, arguments: Arguments) -> bool:
         return (
             self._gradient is not None
             and torch.is_grad_enabled()
@@ -44,12 +41,12 @@ class Node:
         if self._gradient is None:
             with torch.no_grad():
                 return kernel(arguments)
-        if not self.is_tracked(arguments):
+        if not self._is_tracked(arguments):
             return kernel(arguments)
         if self._gradient.has_training_flag:
             arguments = (*arguments[:-1], True)
         if is_direct:
-            return self.tracking(kernel)(arguments)
+            return self._tracking(kernel)(arguments)
         _refusals.refuse_transforms(self._name)
         outputs = self._function.apply(*arguments[: self._inputs], (kernel, arguments))
         # The saved one stays in the graph. Marked as non-differentiable it would not, and a
@@ -58,7 +55,14 @@ class Node:
             (*outputs[:-1], outputs[-1].detach()) if self._gradient.has_private_output else outputs
         )
 
-    def tracking(self, kernel: Kernel) -> Kernel:
+    def replaying(self, replay: Kernel, arguments: Arguments) -> Kernel:
+        """What run() does for checked arguments like these."""
+        if self._gradient is None or not self._is_tracked(arguments):
+            return replay
+        shortcut = self._gradient.shortcut
+        return (shortcut and shortcut(replay, arguments)) or self._tracking(replay)
+
+    def _tracking(self, kernel: Kernel) -> Kernel:
         """For arguments that are known to be tracked, and to have nothing to refuse."""
         # Function.apply adds only what torch.func needs, and doubles the time.
         apply = super(torch.autograd.Function, self._function).apply  # type: ignore[misc]

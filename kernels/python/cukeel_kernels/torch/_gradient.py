@@ -10,6 +10,7 @@ import torch
 from ._description import Description
 
 Arguments = Sequence[Any]
+Kernel = Callable[[Arguments], Any]
 
 
 class Gradient(NamedTuple):
@@ -23,6 +24,8 @@ class Gradient(NamedTuple):
     """Whether the last argument is to be set when a backward pass may follow."""
     has_private_output: bool = False
     """Whether the last output is only for the backward pass. The public function drops it."""
+    shortcut: Callable[[Kernel, Arguments], Kernel | None] | None = None
+    """(replay, arguments) may give a quicker way to track such calls than `save` and `backward`."""
 
 
 def by_names(

@@ -11,9 +11,8 @@ from .._calls.torch_call import current_stream
 from .._plan_cache import plans_by_array
 from .._spmm import size_class
 from . import _unrolled
-from ._autograd import Kernel
 from ._description import Description
-from ._gradient import Arguments
+from ._gradient import Arguments, Kernel
 from ._replay import Extents, Recording
 
 Replays = dict[Hashable, Kernel]
@@ -71,7 +70,8 @@ class SameStructure(SameShapes):
     def shelf(self, arguments: Arguments) -> Shelf | None:
         structure = arguments[self._structure]
         if (plans := plans_by_array.get(id(structure))) is None:
-            return self._shelf_without_plan(arguments)
+            facts = structure.is_cuda and self._facts_without_plan
+            return (self._replays, facts(arguments)) if facts else None
         # A plan has to learn of each stream and each CUDA graph that uses it.
         stream = (device := structure.get_device()) >= 0 and current_stream(device)
         is_capturing = stream and torch.cuda.is_current_stream_capturing()  # Stream 0 never is.
@@ -81,7 +81,9 @@ class SameStructure(SameShapes):
     def _facts(self) -> Facts:
         return self._describe({self.structure: None})
 
-    def _shelf_without_plan(self, arguments: Arguments) -> Shelf | None:
+    @functools.cached_property
+    def _facts_without_plan(self) -> Facts | None:
+        """For a plain tensor on a GPU."""
         return None
 
 
@@ -110,12 +112,8 @@ class SimilarGraphs(SameStructure):
         is_whole = type(recording.arguments[self._length]) in (int, type(None))
         return recording.replay(self._extents) if is_small and is_whole else None
 
-    def _shelf_without_plan(self, arguments: Arguments) -> Shelf | None:
-        is_on_gpu = arguments[self._structure].is_cuda
-        return (self._replays, self._facts_by_class(arguments)) if is_on_gpu else None
-
     @functools.cached_property
-    def _facts_by_class(self) -> Facts:
+    def _facts_without_plan(self) -> Facts | None:
         # The library compares each array's size with the extents, so its strides tell the rest.
         forms: dict[str, str | None] = dict.fromkeys(("values", "x", "y", "grad_y"), "{0}.stride()")
         forms |= {"indices": "{0}.shape[:-1], {0}.is_contiguous()", "rows": None, "columns": None}

@@ -1,10 +1,12 @@
-"""Checks a call once. A later one like it only allocates, and passes addresses:
+"""Checks a call once. A later one like it only allocates, and passes addresses.
 
-x, decay, state, threshold, scale, = arguments
-new_y = torch.empty_like(x)
-if launch(description, pack(place(), x.data_ptr(), decay.data_ptr(), new_y.data_ptr())):
-    raise Refused
-return new_y
+A replay is a function such as this:
+
+    x, decay, state, threshold, scale, = arguments
+    new_y = torch.empty_like(x)
+    if launch(description, pack(place(), x.data_ptr(), decay.data_ptr(), new_y.data_ptr())):
+        raise Refused
+    return new_y
 """
 
 from __future__ import annotations
@@ -18,9 +20,8 @@ from torch import Tensor
 
 from .. import _library
 from .._calls.torch_call import Launch, current_stream, recorder
-from . import _unrolled
-from ._autograd import Kernel
-from ._gradient import Arguments
+from . import _allocations, _unrolled
+from ._gradient import Arguments, Kernel
 
 
 class Refused(Exception):
@@ -71,46 +72,31 @@ class Recording:
         return not is_ambiguous and all(id(it) in self._variables for it in used)
 
     def replay(self, extents: Extents | None = None) -> Kernel:
-        is_on_gpu = self._device >= 0
+        stream = functools.partial(current_stream, self._device)
         known = {
             "torch": torch,
             "Refused": Refused,
             "launch": _library.function(self._launch.function),
             "pack": _library.placer(len(self._arrays)),
-            "place": functools.partial(current_stream, self._device)
-            if is_on_gpu
-            else torch.get_num_threads,
+            "place": stream if self._device >= 0 else torch.get_num_threads,
         }
+        sources, lengths = extents or ({}, {})
         arrays = [self._variables[id(it)] for it in self._arrays.values()]
-        body = [self._allocation(name, extents, known) for name in self._new]
+        made = _allocations.expressions(self._new, self._given, lengths, known)
+        body = [f"{field} = {source}" for field, source in sources.items()]
+        body += [f"new_{name} = {expression}" for name, expression in zip(self._new, made)]
+        describe = self._describer([*sources])
         if extents:
-            known["describe"] = self._describer([*extents.sources])
-            fields, sizes = ", ".join(extents.sources), ", ".join(f"{it}.numel()" for it in arrays)
-            body.insert(0, f"{fields} = {', '.join(extents.sources.values())}")
-            body.append(f"description = describe({fields}, {sizes})")
+            # One size of workspace suits them all.
+            known |= {"describe": describe, "room": len(self._new.get("workspace", ()))}
+            sizes = ["room" if it == "new_workspace" else f"{it}.numel()" for it in arrays]
+            body.append(f"description = describe({', '.join([*sources, *sizes])})")
         else:
-            known["description"] = self._describer(())(*map(Tensor.numel, self._arrays.values()))
+            known["description"] = describe(*map(Tensor.numel, self._arrays.values()))
         addresses = ", ".join(f"{it}.data_ptr()" for it in arrays)
+        results = ", ".join(self._variables.get(id(it), "None") for it in self._results)
         body.append(f"if launch(description, pack(place(), {addresses})): raise Refused")
-        results = (self._variables.get(id(it), "None") for it in self._results)
-        return _unrolled.function_of(
-            self._parameters, [*body, f"return {', '.join(results)}"], known
-        )
-
-    def _allocation(self, name: str, extents: Extents | None, known: dict[str, Any]) -> str:
-        """Gives the line, and adds to `known` what that needs."""
-        array = self._new[name]
-        known |= {f"{name}_shape": tuple(array.shape), f"{name}_strides": array.stride()}
-        known |= {f"{name}_dtype": array.dtype, "device": array.device}
-        shape = f"{name}_shape"
-        if extents is None:
-            for model, it in self._given.items():
-                if (it.shape, it.stride(), it.dtype) == (array.shape, array.stride(), array.dtype):
-                    return f"new_{name} = torch.empty_like({model})"  # It has least to parse.
-        elif name in extents.lengths:
-            shape = f"({extents.lengths[name]}, *{shape}[1:])"
-        form = f"{shape}, {name}_strides, dtype={name}_dtype, device=device"
-        return f"new_{name} = torch.empty_strided({form})"
+        return _unrolled.function_of(self._parameters, [*body, f"return {results}"], known)
 
     def _describer(self, varying: Sequence[str]) -> Callable[..., bytes]:
         """Packs the launch's Description anew, from these fields and then each array's size."""

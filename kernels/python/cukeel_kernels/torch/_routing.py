@@ -16,9 +16,9 @@ from torch.autograd import forward_ad
 from torch.overrides import has_torch_function
 
 from . import _replay
-from ._autograd import Kernel, Node
+from ._autograd import Node
 from ._description import Description
-from ._gradient import Arguments
+from ._gradient import Arguments, Kernel
 from ._likeness import Replays, SameShapes
 
 _TENSORS: set[type] = {Tensor, torch.nn.Parameter, type(None)}
@@ -92,7 +92,7 @@ def route(
         if replay := recording and likeness.replay(recording):
             if len(replays) >= _MOST_REPLAYS:
                 replays.clear()
-            replays[key] = node.tracking(replay) if node.is_tracked(arguments) else replay
+            replays[key] = node.replaying(replay, arguments)
         return results
 
     return call

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +13,7 @@ from .. import _segment_mean as segments
 from .. import _spmm as products
 from .._calls import Array
 from .._plan_cache import Frozen, array_of
+from . import _propagation
 from ._define import Kernel, define, define_backward, to_float32
 from ._gradient import Arguments, Gradient
 from ._likeness import SameStructure, SimilarGraphs
@@ -65,27 +67,25 @@ def _define_product(
     count = 1 + len(dense)
 
     def save(ctx: Any, arguments: Arguments, y: Tensor) -> None:
-        x = arguments[count - 1]
-        ctx.rule = x.shape[0], *arguments[-4:-1], *ctx.needs_input_grad[1:count]
+        *operands, x = arguments[:count]
+        ctx.rule = x.shape[0], *arguments[-4:-1]
         is_sum = arguments[-4] in products.SUMS
-        reads_x = not is_sum or True in ctx.rule[4:-1]
-        ctx.save_for_backward(
-            None if is_sum else y, *arguments[: count - 1], x if reads_x else None
-        )
+        reads_x = not is_sum or any(ctx.needs_input_grad[1 : count - 1])
+        ctx.save_for_backward(None if is_sum else y, *operands, x if reads_x else None)
 
     def gradients(ctx: Any, grad_y: Tensor) -> Arguments:
-        rule = ctx.rule
-        if (
-            torch.is_grad_enabled()
-            and name == "spmm"
-            and rule[1] in products.SUMS
-            and rule[2] == "mul"
-        ):
-            return None, *_differentiable_backward(grad_y, *ctx.saved_tensors, *rule)
-        return None, *backward_operator(grad_y, *ctx.saved_tensors, *rule)
+        needs = ctx.needs_input_grad[1:count]
+        return None, *any_backward(grad_y, *ctx.saved_tensors, *ctx.rule, *needs)
+
+    def any_backward(*given: Any) -> Arguments:
+        is_bilinear = name == "spmm" and given[6] in products.SUMS and given[7] == "mul"
+        is_tracked = is_bilinear and torch.is_grad_enabled()
+        results: Arguments = (_differentiable_backward if is_tracked else backward_operator)(*given)
+        return results
 
     backward_operator = define_backward(f"{name}_backward", backward, likeness=SimilarGraphs)
-    gradient = Gradient(dense, save, gradients, has_training_flag=True)
+    shortcut = functools.partial(_propagation.tracking, any_backward) if name == "spmm" else None
+    gradient = Gradient(dense, save, gradients, has_training_flag=True, shortcut=shortcut)
     return define(name, forward, gradient, autocast=_widen_unlike, likeness=SimilarGraphs)
 
 

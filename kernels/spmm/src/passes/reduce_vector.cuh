@@ -6,6 +6,15 @@
 
 namespace cukeel::detail {
 
+/// The grid's first threads stream an array into L2, unless it is too large to stay there.
+template <typename Element>
+__device__ __forceinline__ void prefetch(const Element* array, std::int32_t count) {
+  constexpr std::int32_t per_thread = 64 / sizeof(Element);
+  constexpr std::int32_t most = (8 << 20) / sizeof(Element);
+  const std::int64_t at = (std::int64_t{blockIdx.x} * block_threads + threadIdx.x) * per_thread;
+  if (count <= most && at < count) asm volatile("prefetch.global.L2 [%0];" ::"l"(array + at));
+}
+
 /// A piece has 2^lane_bits lanes. The kernel is bound by latency, so entries are fetched a batch
 /// ahead, and a batch's gathers are all issued before any is used.
 template <typename T>
@@ -14,6 +23,10 @@ __global__ void __launch_bounds__(block_threads)
   using Term = SumOfMessages<false, Combine::mul>;
   constexpr int depth = 4;
   let_next_kernel_start();
+  prefetch(pass.first_indices, pass.entries);
+  prefetch(pass.values, pass.entries);
+  prefetch(pass.schedule.pieces, pass.schedule.counts.pieces);
+  prefetch(pass.first.data, pass.first_rows);
   const int lanes = 1 << lane_bits;
   const auto lane = static_cast<int>(threadIdx.x) & (lanes - 1);
   const std::int64_t place = (std::int64_t{blockIdx.x} * block_threads + threadIdx.x) >> lane_bits;
