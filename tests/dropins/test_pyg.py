@@ -35,11 +35,6 @@ def nn():
         del sys.modules["torch_scatter"], sys.modules["torch_cluster"]
 
 
-@pytest.fixture(autouse=True)
-def small_graphs_take_the_kernels(monkeypatch):
-    monkeypatch.setattr("cukeel_kernels._dropins.pyg._LEAST_EDGES", 0)
-
-
 def own(layer):
     twin = copy.deepcopy(layer)
     twin.propagate = types.MethodType(type(layer).propagate, twin)
@@ -91,18 +86,6 @@ def test_results_and_gradients(nn, device, compare, name, flow, aggr):
 def test_gcn_with_weights_that_learn(nn, device, compare, options):
     x, weights = features(device), torch.rand(300, device=device, requires_grad=True)
     compare(LAYERS["GCN"](nn, **options).to(device), [x, weights], x, edges(device), weights)
-
-
-def test_on_a_gpu_a_small_graph_is_left_to_pyg(nn, monkeypatch):
-    drop_in = importlib.import_module("cukeel_kernels._dropins.pyg")
-    monkeypatch.undo()
-
-    def is_small(edges, count, is_cuda=True):
-        edge_index = types.SimpleNamespace(shape=(2, edges), is_cuda=is_cuda)
-        return drop_in._is_small(edge_index, (torch.empty(0, count), None))
-
-    assert is_small(100_000, 256)
-    assert not any([is_small(700_000, 256), is_small(1_000_000, 1), is_small(10, 1, is_cuda=False)])
 
 
 def test_gcn_with_its_cache(nn, device, compare):

@@ -31,9 +31,6 @@ _HOOKS = [
 _STAGES = ("message", "aggregate", "update")
 _TENSORS = (Tensor, torch.nn.Parameter)
 _DTYPES = (torch.float32, torch.float64, torch.float16, torch.bfloat16)
-# Below both of these, the host sets the pace on a GPU, and PyG's own code makes fewer launches.
-_LEAST_EDGES = 1_000_000
-_LEAST_MESSAGE_ELEMENTS = 1 << 27
 
 
 def replace_propagate(module: ModuleType) -> None:
@@ -69,9 +66,7 @@ class _Propagate:
             if obstacle := _obstacle_in_layer(layer, kind) or _obstacle(layer, edge_index, **named):
                 fallback.tell("PyG", obstacle)
                 return own(layer, edge_index, **named)
-            return (own if _is_small(edge_index, named["x"]) else _product)(
-                layer, edge_index, **named
-            )
+            return _product(layer, edge_index, **named)
 
         self._propagate = propagate
 
@@ -141,12 +136,6 @@ def _fits(layer: Any, size: Any, source: Tensor, target: Tensor | None) -> bool:
     return sources in (None, len(source)) and (
         targets in (None, len(target)) if target is not None else layer.flow == "source_to_target"
     )
-
-
-def _is_small(edge_index: Tensor, x: Any) -> bool:
-    edges, features = edge_index.shape[1], (x if isinstance(x, Tensor) else x[0]).shape[1]
-    is_few = edges < _LEAST_EDGES and edges * features < _LEAST_MESSAGE_ELEMENTS
-    return bool(is_few and edge_index.is_cuda)
 
 
 def _product(
