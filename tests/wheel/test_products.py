@@ -100,6 +100,26 @@ def test_values_and_autocast_follow_x(device, dtype):
         ops.spmm(graph.indices, values.double(), x)
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("features", [2, 8])
+@pytest.mark.parametrize("reduce", ["add", "mean"])
+def test_no_values_are_ones(device, dtype, features, reduce):
+    indices, values, _, x, grad_y = problem(device, features, dtype)
+
+    def step(structure, values, **options):
+        y = ops.spmm(structure, values, x.requires_grad_(), rows=ROWS, reduce=reduce)
+        return y, *torch.autograd.grad(y, x, grad_y, **options)
+
+    expected = step(indices[:2], torch.ones_like(values))
+    for structure in 4 * [indices[:2], ops.Frozen(indices[:2])]:
+        with torch.autocast(device, torch.bfloat16):
+            assert_close(step(structure, None), expected, rtol=0, atol=0)
+    assert_close(step(indices[:2], None, create_graph=True), expected, rtol=0.02, atol=0.02)
+    for rule in ({"reduce": "max"}, {"combine": "add"}):
+        with pytest.raises(TypeError, match="values has type NoneType"):
+            ops.spmm(indices[:2], None, x, rows=ROWS, **rule)
+
+
 def test_a_result_that_gets_no_gradient_gives_none(device):
     class Stop(torch.autograd.Function):
         forward = staticmethod(lambda ctx, y: y.clone())

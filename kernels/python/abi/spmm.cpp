@@ -128,8 +128,8 @@ const Plan& plan_of(Call& call) {
 
 template <typename T>
 SpmmInputs<T> inputs(Call& call) {
-  return {call["features"], call["values"], call["x"],
-          call["relation"], call["reduce"], call["combine"]};
+  return {call["features"], call["values"],  call["x"], call["relation"],
+          call["reduce"],   call["combine"], {},        call["unweighted"]};
 }
 
 SegmentLayout layout(Call& call) { return {call["features"], call["x_stride"], call["y_stride"]}; }

@@ -28,7 +28,7 @@ _COMBINATIONS = ("mul", "add")
 
 def spmm_forward(
     indices: Array | Frozen,
-    values: Array,
+    values: Array | None,
     x: Array,
     *,
     rows: int | None = None,
@@ -39,7 +39,8 @@ def spmm_forward(
 ) -> Array:
     """y[row] = reduce, over the row's entries, of combine(value, x[column]).
 
-    y has `rows` rows, or as many as x. Without need_backward, a new plan costs half as much.
+    y has `rows` rows, or as many as x. Without need_backward, a new plan costs half as much. For a
+    sum or mean with mul, `values` may be None, which stands for ones.
     """
     product = _Product("spmm", "x", x, indices, values, None, reduce, combine, transpose)
     return product.forward(rows, need_backward)
@@ -66,7 +67,7 @@ def spmm_backward(
     grad_y: Array,
     y: Array | None,
     indices: Array | Frozen,
-    values: Array,
+    values: Array | None,
     x: Array | None,
     *,
     columns: int | None = None,
@@ -126,7 +127,7 @@ class _Product:
         lead_name: str,
         lead: Array,
         indices: Array | Frozen,
-        values: Array,
+        values: Array | None,
         relation: Array,
         reduce: str,
         combine: str,
@@ -147,9 +148,11 @@ class _Product:
         self.entries = shape[1]
 
         self.weight_dtype = "float64" if dtype == "float64" else "float32"
-        allowed = dict.fromkeys((dtype, self.weight_dtype))
-        self.values_dtype = call.check("values", values, allowed, (self.entries,))
-        self.values = self._converted(values, self.weight_dtype)
+        self.values: Array = None
+        if values is not None or is_relational or reduce not in SUMS or combine != "mul":
+            allowed = dict.fromkeys((dtype, self.weight_dtype))
+            self.values_dtype = call.check("values", values, allowed, (self.entries,))
+            self.values = self._converted(values, self.weight_dtype)
 
         self.relation: Array = None
         if is_relational:
@@ -179,6 +182,7 @@ class _Product:
         need_x: bool,
     ) -> tuple[Array | None, Array | None, Array | None]:
         call, dtype, is_sum = self.call, self.dtype, _REDUCTIONS[self.reduce] in SUMS
+        need_values = need_values and self.values is not None
         if self.x is not None:
             columns = self.x.shape[0]
         elif columns is None or need_values or need_relation or not is_sum:
@@ -210,7 +214,9 @@ class _Product:
 
     def _may_use_tensor_cores(self) -> bool:
         """Not for a plain tensor, whose results would change at the call that keeps its plan."""
-        is_narrow = self.weight_dtype != self.dtype and self.relation is None
+        is_narrow = (
+            self.weight_dtype != self.dtype and self.relation is None and self.values is not None
+        )
         is_large = self.entries >= SMALL and self.call.device >= 0
         return is_narrow and is_large and is_frozen(self.call, self.indices)
 
@@ -239,6 +245,7 @@ class _Product:
             **matrix,
             **dense,
             values=self.values,
+            unweighted=self.values is None,
             x=self.x,
             relation=self.relation,
             reduce=self.reduce,

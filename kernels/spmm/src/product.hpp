@@ -63,7 +63,10 @@ class Product {
                   "combine is %d, which is neither mul nor add", combine);
     check.require(plan.has_relations() || inputs.relation.size == 0,
                   "relation is given, but the pattern has no relations");
-    check.array("values", inputs.values, plan.entries);
+    check.require(!inputs.unweighted ||
+                      !(selects() || plan.has_relations() || inputs.combine != Combine::mul),
+                  "unweighted is only for spmm with mul, and with add or mean");
+    check.array("values", inputs.values, inputs.unweighted ? 0 : plan.entries);
     check.array("relation", inputs.relation, elements(plan.relations));
     check.optional_array("arranged_values", inputs.arranged_values, arranged_size(plan));
   }
@@ -130,8 +133,9 @@ class Product {
     return {is_mean() ? Reduce::add : inputs_.reduce, inputs_.combine};
   }
 
-  /// Only in a sum of value + x do the values have no bearing on the dense gradients.
+  /// In a sum of value + x, the values have no bearing on the dense gradients.
   [[nodiscard]] bool weighs_gradients() const {
+    if (inputs_.unweighted) return false;
     return selects() || plan_.has_relations() || inputs_.combine == Combine::mul;
   }
 
@@ -162,6 +166,7 @@ class Product {
   /// A short pass on a GPU looks each value up, which takes less than a launch to order them.
   Status give_values(const Ordering& ordering, const Weight* arranged_values,
                      ReduceRows<T>& pass) const {
+    if (inputs_.unweighted) return {};
     constexpr std::int64_t most_messages = 1 << 28;
     const bool is_short = plan_.is_small() && elements(plan_.entries) <= most_messages;
     if (!is_short || !check_.executor().is_cuda() || arranged_values != nullptr) {
@@ -175,7 +180,8 @@ class Product {
   [[nodiscard]] bool suits(const Stacks& stacks, Span<const T> input, Span<T> output) const {
     constexpr int access_bytes = 16;
     constexpr std::int32_t widest = max_features / window_rows;
-    const bool is_plain = inputs_.reduce == Reduce::add && inputs_.combine == Combine::mul;
+    const bool is_plain =
+        !inputs_.unweighted && inputs_.reduce == Reduce::add && inputs_.combine == Combine::mul;
     const bool are_rows_aligned = is_aligned(input.data, access_bytes) &&
                                   is_aligned(output.data, access_bytes) &&
                                   features_ * sizeof(T) % access_bytes == 0;

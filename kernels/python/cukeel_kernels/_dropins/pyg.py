@@ -85,7 +85,7 @@ def _obstacle_in_layer(layer: Any, kind: Any) -> str | None:
         for name in _STAGES
     ):
         return f"a {kind.__name__} whose methods have been replaced"
-    aggregation = layer.aggr_module
+    aggregation = layer._modules["aggr_module"]  # As an attribute it is slow to find.
     name = type(aggregation).__name__
     if name not in _REDUCTIONS or not type(aggregation).__module__.startswith("torch_geometric."):
         return f"the aggregation {name}"
@@ -114,7 +114,9 @@ def _obstacle(
         return "features that are not [nodes, features]"
     if source.dtype not in _DTYPES or not (source.is_cuda or source.is_cpu):
         return f"features of {source.dtype} on {source.device.type}"
-    is_usual = edge_index.ndim == 2 and len(edge_index) == 2 and edge_index.device == source.device
+    is_usual = (
+        edge_index.ndim == 2 and edge_index.shape[0] == 2 and edge_index.device == source.device
+    )
     if not is_usual or edge_index.dtype not in (torch.int64, torch.int32):
         return "an edge_index that is not [2, edges] of int64 or int32, beside the features"
     if edge_weight is not None and not (
@@ -142,19 +144,16 @@ def _product(
     layer: Any, edge_index: Tensor, x: Any, edge_weight: Tensor | None = None, size: Any = None
 ) -> Tensor:
     source, target = (x, x) if isinstance(x, Tensor) else x
-    rows = len(target) if target is not None else size[1] if size else None
-    if edge_weight is not None:
-        source = source.to(torch.promote_types(source.dtype, edge_weight.dtype))
-    weight_dtype = torch.promote_types(source.dtype, torch.float32)
-    if edge_weight is None:
-        values = source.new_ones(edge_index.shape[1], dtype=weight_dtype)
-    else:
-        values = edge_weight.reshape(-1).to(weight_dtype)
+    rows = target.shape[0] if target is not None else size[1] if size else None
+    values = edge_weight
+    if values is not None and (values.dtype != source.dtype or values.ndim != 1):
+        source = source.to(torch.promote_types(source.dtype, values.dtype))
+        values = values.reshape(-1).to(torch.promote_types(source.dtype, torch.float32))
     return operations.spmm(
         edge_index,
         values,
         source,
         rows=rows,
-        reduce=_REDUCTIONS[type(layer.aggr_module).__name__],
+        reduce=_REDUCTIONS[type(layer._modules["aggr_module"]).__name__],
         transpose=layer.flow == "source_to_target",
     )

@@ -27,7 +27,7 @@ _BACKWARD = Description(spmm_backward)
 def tracking(general: Callable[..., Arguments], replay: Kernel, like: Arguments) -> Kernel | None:
     """For calls of spmm like that one, if it is such a product. `general` takes any gradient."""
     _, values, x, _, reduce, *_ = like
-    if values.requires_grad or reduce not in SUMS:
+    if (values is not None and values.requires_grad) or reduce not in SUMS:
         return None
     may_be_captured = x.is_cuda and torch.cuda.current_stream(x.device).cuda_stream != 0
     passes = _Passes(replay, general, may_be_captured)
@@ -74,7 +74,8 @@ class Spmm(torch.autograd.Function):
             or torch.is_grad_enabled()
             or type(grad_y) is not Tensor
             or is_lazy(grad_y)
-            or not (grad_y.is_contiguous() and indices.is_contiguous() and values.is_contiguous())
+            or not (grad_y.is_contiguous() and indices.is_contiguous())
+            or not (values is None or values.is_contiguous())
             or (passes.may_be_captured and torch.cuda.is_current_stream_capturing())
         ):
             return passes.general(*arguments)[1], None

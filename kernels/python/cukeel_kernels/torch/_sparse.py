@@ -23,7 +23,7 @@ TensorOperator = Callable[..., Tensor]
 
 def spmm(
     indices: Tensor | Frozen,
-    values: Tensor,
+    values: Tensor | None,
     x: Tensor,
     *,
     rows: int | None = None,
@@ -35,7 +35,7 @@ def spmm(
 
     indices is [2, entries]: rows and columns, in any order. With `transpose` it is columns and
     rows, as PyG's edge_index. y has `rows` rows, or as many as x. reduce is "add", "mean", "min" or
-    "max", and combine is "mul" or "add".
+    "max", and combine is "mul" or "add". For a sum or mean with "mul", None as values means ones.
     """
     return _spmm(array_of(indices), values, x, rows, reduce, combine, transpose, False)
 
@@ -115,9 +115,9 @@ def _differentiable_backward(
 
 def _widen_unlike(arguments: Arguments) -> Arguments:
     """Under autocast a product runs in the dtype of x, if the other operands suit that."""
-    _, values, *dense = (each for each in arguments if isinstance(each, Tensor))
+    values, dense = arguments[1], [each for each in arguments[2:] if isinstance(each, Tensor)]
     dtype = dense[-1].dtype
-    suits = values.dtype in (dtype, torch.float32) and dense[0].dtype == dtype
+    suits = (values is None or values.dtype in (dtype, torch.float32)) and dense[0].dtype == dtype
     return arguments if suits else to_float32(arguments)
 
 

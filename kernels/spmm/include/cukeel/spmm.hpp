@@ -46,7 +46,8 @@ struct SpmmInputs {
   Reduce reduce = Reduce::add;
   Combine combine = Combine::mul;
   Span<const Weight> arranged_values =
-      {};  ///< Optional: what spmm_arrange_values made of `values`.
+      {};                   ///< Optional: what spmm_arrange_values made of `values`.
+  bool unweighted = false;  ///< Every value is 1, and `values` is left out. Only for spmm's sums.
 };
 
 /// The outputs of spmm_backward, shaped like their inputs. One that is left out is not computed.

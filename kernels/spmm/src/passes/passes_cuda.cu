@@ -29,8 +29,8 @@ std::int64_t slab_features(std::int32_t rows, std::int64_t budget_bytes) {
 template <typename T>
 std::int64_t widest_slab(const ReduceRows<T>& pass, int l2_bytes) {
   constexpr std::int64_t line = cache_line_bytes / sizeof(T);
-  // Rows that are read in order are read once, and gain nothing from a narrow slab.
-  if (pass.first_indices == nullptr) return pass.features;
+  // Rows that are read only once gain nothing from a narrow slab.
+  if (pass.first_indices == nullptr || pass.entries <= pass.first_rows) return pass.features;
   // A slab that straddles cache lines fetches those at its edges twice, so it must be wider.
   if (pass.features % line != 0) return 4 * line;
   // Two lines halve the passes over the entries, if L2 has room to spare. More only crowd L1.
@@ -90,7 +90,8 @@ int vector_lane_bits(std::int32_t entries, std::int64_t rows) {
 template <typename T>
 Status reduce_vector(const char* operation, cudaStream_t stream, const ReduceRows<T>& pass) {
   const int lane_bits = vector_lane_bits(pass.entries, pass.output_elements);
-  const std::int32_t blocks = ceil_div(pass.schedule.counts.pieces, block_threads >> lane_bits);
+  const std::int64_t places = pass.schedule.counts.slots + pass.output_elements;
+  const auto blocks = ceil_div<std::int64_t>(places, block_threads >> lane_bits);
   return launch(operation, reduce_vector_kernel<T>, {static_cast<unsigned>(blocks), block_threads},
                 stream, pass, lane_bits);
 }

@@ -6,13 +6,16 @@
 
 namespace cukeel::detail {
 
-/// The grid's first threads stream an array into L2, unless it is too large to stay there.
-template <typename Element>
-__device__ __forceinline__ void prefetch(const Element* array, std::int32_t count) {
-  constexpr std::int32_t per_thread = 64 / sizeof(Element);
-  constexpr std::int32_t most = (8 << 20) / sizeof(Element);
-  const std::int64_t at = (std::int64_t{blockIdx.x} * block_threads + threadIdx.x) * per_thread;
-  if (count <= most && at < count) asm volatile("prefetch.global.L2 [%0];" ::"l"(array + at));
+/// The pieces of the split rows come first, and then a place for each row.
+__device__ __forceinline__ Piece piece_at(const Schedule& schedule, std::int64_t rows,
+                                          std::int64_t place) {
+  if (place < schedule.counts.slots) return schedule.slot_pieces[place];
+  const std::int64_t row = place - schedule.counts.slots;
+  if (row >= rows) return {0, 0, no_row, no_slot};
+  const std::int32_t start = __ldg(schedule.starts + row);
+  const std::int32_t degree = __ldg(schedule.degrees + row);
+  if (start == no_row) return {0, 0, no_row, no_slot};
+  return {start, degree, static_cast<std::int32_t>(row), no_slot};
 }
 
 /// A piece has 2^lane_bits lanes. The kernel is bound by latency, so entries are fetched a batch
@@ -23,15 +26,10 @@ __global__ void __launch_bounds__(block_threads)
   using Term = SumOfMessages<false, Combine::mul>;
   constexpr int depth = 4;
   let_next_kernel_start();
-  prefetch(pass.first_indices, pass.entries);
-  prefetch(pass.values, pass.entries);
-  prefetch(pass.schedule.pieces, pass.schedule.counts.pieces);
-  prefetch(pass.first.data, pass.first_rows);
   const int lanes = 1 << lane_bits;
   const auto lane = static_cast<int>(threadIdx.x) & (lanes - 1);
   const std::int64_t place = (std::int64_t{blockIdx.x} * block_threads + threadIdx.x) >> lane_bits;
-  Piece piece{0, 0, no_row, no_slot};
-  if (place < pass.schedule.counts.pieces) piece = pass.schedule.pieces[place];
+  const Piece piece = piece_at(pass.schedule, pass.output_elements, place);
 
   const std::int32_t end = piece.begin + piece.length;
   Entry<T> entries[depth];
