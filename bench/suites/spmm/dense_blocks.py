@@ -25,7 +25,7 @@ def run(report: Report, gpu: Gpu) -> None:
             for name, plan in plans.items():
                 results.append(both := torch.empty(2, *x.shape, dtype=x.dtype, device="cuda"))
                 times[name] = _time(gpu, plan, x, *both)
-            require_agreement(TENSOR_CORES, *(each.float() for each in results), tolerance=0.01)
+            require_agreement(TENSOR_CORES, results[1].float(), results[0].float(), tolerance=0.01)
             peers = map(best_peer, (gpu, gpu), (graph, graph.transposed()), (x, x), results[0])
             table.add(f"{density:.0%} full, D={features}", {**times, BEST: sum(peers)})
     cost = max(row[TENSOR_CORES] / row[PLAIN] for row in table.rows.values())

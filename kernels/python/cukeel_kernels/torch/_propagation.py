@@ -88,4 +88,4 @@ class Spmm(torch.autograd.Function):
 
 
 # Function.apply adds only what torch.func needs, and doubles the time.
-_apply: Any = super(torch.autograd.Function, Spmm).apply  # type: ignore[misc]
+_apply: Any = super(torch.autograd.Function, Spmm).apply
