@@ -1,5 +1,6 @@
 """A repeated call skips its checks."""
 
+import functools
 import weakref
 
 import cukeel_kernels as kernels
@@ -87,14 +88,42 @@ def test_a_repeated_product_takes_any_gradient(device, is_frozen):
         y.backward(plain)
 
 
-def test_a_repeated_product_keeps_its_plan_until_its_backward_pass(device):
+@pytest.mark.parametrize("entries", [0, 200])
+def test_a_replay_keeps_its_plan_and_a_finished_graph_does_not(device, entries):
+    graph = Graph(device, entries=entries)
+    frozen, twin, x = ops.Frozen(graph.indices), ops.Frozen(graph.indices), graph.x.requires_grad_()
+    for _ in range(4):
+        torch.autograd.grad(graph.product(frozen), x, x)
+    (plan,) = map(weakref.ref, [*frozen._plans.values(), *twin._plans.values()])
+    y, replays = graph.product(frozen), frozen._plans.replays
+    del frozen, twin
+    assert plan() is not None
+    del replays
+    assert plan() is None
+    assert_close(torch.autograd.grad(y, x, x)[0], graph.dense().T @ x)
+
+
+def test_a_repeated_product_notices_that_its_saved_values_were_replaced(device):
     graph = Graph(device)
     frozen, x = ops.Frozen(graph.indices), graph.x.requires_grad_()
     for _ in range(4):
         torch.autograd.grad(graph.product(frozen), x, x)
-    y, (plan,) = graph.product(frozen), map(weakref.ref, frozen._plans.values())
-    del frozen
-    assert plan() is not None
-    assert_close(torch.autograd.grad(y, x, x)[0], graph.dense().T @ x)
-    del y
-    assert plan() is None
+    y = graph.product(frozen)
+    graph.values.data = graph.values.double()
+    with pytest.raises(TypeError, match="values has dtype float64"):
+        y.backward(x)
+
+
+@pytest.mark.parametrize("learns_values", [False, True])
+@pytest.mark.parametrize("reduce", ["add", "mean"])
+def test_a_sum_takes_a_batch_of_gradients(device, learns_values, reduce):
+    graph = Graph(device, nodes=6, entries=11)
+    frozen, values = ops.Frozen(graph.indices), graph.values.requires_grad_(learns_values)
+    leaves = [graph.x.requires_grad_(), *[values] * learns_values]
+    batch = torch.rand(3, *graph.x.shape, device=device)
+    for _ in range(4):
+        y = ops.spmm(frozen, values, graph.x, reduce=reduce)
+        pull = functools.partial(torch.autograd.grad, y, leaves, retain_graph=True)
+        got = pull(batch, is_grads_batched=True), torch.vmap(pull)(batch)
+        expected = tuple(map(torch.stack, zip(*map(pull, batch), strict=True)))
+        assert_close(got, (expected, expected))

@@ -116,7 +116,7 @@ def test_no_values_are_ones(device, dtype, features, reduce):
             assert_close(step(structure, None), expected, rtol=0, atol=0)
     assert_close(step(indices[:2], None, create_graph=True), expected, rtol=0.02, atol=0.02)
     for rule in ({"reduce": "max"}, {"combine": "add"}):
-        with pytest.raises(TypeError, match="values has type NoneType"):
+        with pytest.raises(TypeError, match="values is None, which only"):
             ops.spmm(indices[:2], None, x, rows=ROWS, **rule)
 
 

@@ -31,8 +31,8 @@ _LEAST_KEPT_USES = 16
 
 
 class Plans(dict[Hashable, Plan]):
-    """A structure's plans by their extents. It is replaced and never changed, so whoever holds it
-    may repeat the calls that have been recorded with it."""
+    """A structure's plans by their extents. It is replaced and never changed, and the calls that
+    have been recorded with its plans go with it."""
 
     def __init__(self, plans: Iterable[tuple[Hashable, Plan]] = ()) -> None:
         super().__init__(plans)
@@ -137,6 +137,7 @@ def find_plan(
         others = [item for item in frozen._plans.items() if item[0] != key]
         frozen._publish(Plans([*others, (key, plan)][-_MOST_PLANS_OF_A_STRUCTURE:]))
 
+    call.plan = plan
     if is_capturing:
         _captured.add((frozen, plan))
         return plan

@@ -147,9 +147,14 @@ class _Product:
             raise call.error(f"indices has shape {list(shape)}; it must be [{axes}, entries]")
         self.entries = shape[1]
 
+        self.reduce = call.choice("reduce", reduce, _REDUCTIONS)
+        self.combine = call.choice("combine", combine, _COMBINATIONS)
         self.weight_dtype = "float64" if dtype == "float64" else "float32"
         self.values: Array = None
-        if values is not None or is_relational or reduce not in SUMS or combine != "mul":
+        if values is None and (is_relational or reduce not in SUMS or combine != "mul"):
+            cause = "values is None, which only spmm takes, with mul and with add or mean"
+            raise call.error(cause, TypeError)
+        if values is not None:
             allowed = dict.fromkeys((dtype, self.weight_dtype))
             self.values_dtype = call.check("values", values, allowed, (self.entries,))
             self.values = self._converted(values, self.weight_dtype)
@@ -161,8 +166,6 @@ class _Product:
             self.relation = call.input("relation", relation, dtype, shape)
             if relation.shape[0] == 0 and self.entries != 0:
                 raise call.error("relation has no rows, but there are entries")
-        self.reduce = call.choice("reduce", reduce, _REDUCTIONS)
-        self.combine = call.choice("combine", combine, _COMBINATIONS)
         self.transpose = bool(transpose)
 
     def forward(self, rows: int | None, need_backward: bool) -> Array:

@@ -33,6 +33,8 @@ class Call(abc.ABC):
     device = _library.CPU
     # Whether the arrays have shapes but no contents, as while a compiler traces the call.
     is_abstract = False
+    # The launch has only its handle, so whatever repeats the launch must keep it alive.
+    plan: object = None
 
     def __init__(self, operation: str, name: str, lead: Array) -> None:
         self.operation = operation

@@ -34,6 +34,7 @@ class Launch(NamedTuple):
     fields: dict[str, Any]
     kinds: dict[str, int]
     allocated: list[Array]
+    plan: object
 
 
 class _Recorder(threading.local):
@@ -118,8 +119,8 @@ class TorchCall(Call):
 
     def note_launch(self, function: str, fields: dict[str, Any], kinds: list[int]) -> None:
         if recorder.launches is not None:
-            named_kinds = dict(zip(fields, kinds))
-            recorder.launches.append(Launch(function, fields, named_kinds, self._untouched))
+            launch = Launch(function, fields, dict(zip(fields, kinds)), self._untouched, self.plan)
+            recorder.launches.append(launch)
 
     def copy(self, array: Array) -> Array:
         with torch.inference_mode(False):  # Or no later backward pass could use it.

@@ -85,7 +85,7 @@ def _obstacle_in_layer(layer: Any, kind: Any) -> str | None:
         for name in _STAGES
     ):
         return f"a {kind.__name__} whose methods have been replaced"
-    aggregation = layer._modules["aggr_module"]  # As an attribute it is slow to find.
+    aggregation = layer._modules.get("aggr_module")  # As an attribute it is slow to find.
     name = type(aggregation).__name__
     if name not in _REDUCTIONS or not type(aggregation).__module__.startswith("torch_geometric."):
         return f"the aggregation {name}"
@@ -146,7 +146,9 @@ def _product(
     source, target = (x, x) if isinstance(x, Tensor) else x
     rows = target.shape[0] if target is not None else size[1] if size else None
     values = edge_weight
-    if values is not None and (values.dtype != source.dtype or values.ndim != 1):
+    if values is not None and not (
+        values.dtype == source.dtype == torch.float32 and values.ndim == 1
+    ):
         source = source.to(torch.promote_types(source.dtype, values.dtype))
         values = values.reshape(-1).to(torch.promote_types(source.dtype, torch.float32))
     return operations.spmm(

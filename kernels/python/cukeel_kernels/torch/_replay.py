@@ -76,6 +76,7 @@ class Recording:
         known = {
             "torch": torch,
             "Refused": Refused,
+            "kept_alive": self._launch.plan,
             "launch": _library.function(self._launch.function),
             "pack": _library.placer(len(self._arrays)),
             "place": stream if self._device >= 0 else torch.get_num_threads,

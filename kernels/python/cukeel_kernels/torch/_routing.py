@@ -25,8 +25,9 @@ _TENSORS: set[type] = {Tensor, torch.nn.Parameter, type(None)}
 _CONSTANTS: set[type] = {type(None), bool, int, float, str}
 _MOST_REPLAYS = 1024
 
+is_compiling = getattr(getattr(torch, "compiler", None), "is_dynamo_compiling", lambda: False)
+
 try:
-    _is_compiling = torch.compiler.is_dynamo_compiling
     _dispatch_modes = torch._C._len_torch_dispatch_stack
     _has_transform = torch._C._are_functorch_transforms_active
     _is_tracing = torch._C._is_tracing
@@ -41,7 +42,7 @@ else:
 
 def is_observed(arguments: Arguments) -> bool:
     # This comes first, since torch.compile can trace none of the rest.
-    if not _can_tell or _is_compiling():
+    if not _can_tell or is_compiling():
         return True
     return bool(
         has_torch_function(arguments)

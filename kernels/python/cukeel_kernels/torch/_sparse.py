@@ -17,6 +17,7 @@ from . import _propagation
 from ._define import Kernel, define, define_backward, to_float32
 from ._gradient import Arguments, Gradient
 from ._likeness import SameStructure, SimilarGraphs
+from ._routing import is_compiling
 
 TensorOperator = Callable[..., Tensor]
 
@@ -79,8 +80,10 @@ def _define_product(
 
     def any_backward(*given: Any) -> Arguments:
         is_bilinear = name == "spmm" and given[6] in products.SUMS and given[7] == "mul"
-        is_tracked = is_bilinear and torch.is_grad_enabled()
-        results: Arguments = (_differentiable_backward if is_tracked else backward_operator)(*given)
+        needs_torch = is_bilinear and (torch.is_grad_enabled() or _is_batch(given[0]))
+        results: Arguments = (_differentiable_backward if needs_torch else backward_operator)(
+            *given
+        )
         return results
 
     backward_operator = define_backward(f"{name}_backward", backward, likeness=SimilarGraphs)
@@ -102,15 +105,24 @@ def _differentiable_backward(
     need_values: bool,
     need_x: bool,
 ) -> tuple[Tensor | None, Tensor | None]:
-    """spmm_backward for gradients of gradients, which graph networks in physics train on."""
+    """spmm_backward for batches of gradients, and for gradients of gradients, as in physics."""
     row, column = indices.flip(0) if transpose else indices
     if reduce == "mean":
         degree = row.new_zeros(len(grad_y)).index_add_(0, row, torch.ones_like(row))
         grad_y = (grad_y / degree.clamp(min=1)[:, None].double()).to(grad_y.dtype)
-    return (
-        (grad_y[row] * x[column]).sum(1, dtype=values.dtype) if need_values else None,
-        spmm(indices, values, grad_y, rows=columns, transpose=not transpose) if need_x else None,
-    )
+    grad_values = (grad_y[row] * x[column]).sum(1, dtype=values.dtype) if need_values else None
+    if not need_x:
+        return grad_values, None
+    if not _is_batch(grad_y):
+        return grad_values, spmm(indices, values, grad_y, rows=columns, transpose=not transpose)
+    messages = grad_y[row] if values is None else grad_y[row] * values[:, None]
+    zeros = torch.zeros(columns, grad_y.shape[1], dtype=messages.dtype, device=row.device)
+    return grad_values, zeros.index_add(0, column, messages).to(grad_y.dtype)
+
+
+def _is_batch(gradient: Tensor) -> bool:
+    """As under vmap, or for a vectorized Jacobian. No kernel can read such a tensor."""
+    return not (is_compiling() or torch._C._has_storage(gradient))
 
 
 def _widen_unlike(arguments: Arguments) -> Arguments:

@@ -20,7 +20,7 @@ def function_of(
     """The lines of `body` see the arguments by their `names`, and all that is `known`."""
     scope = dict(known)
     exec(_compiled(f"{', '.join(names)}, = arguments", *body), scope)
-    function: Callable[[Arguments], Any] = scope["unrolled"]
+    function: Callable[[Arguments], Any] = scope.pop("unrolled")  # Left there, it is a cycle.
     return function
 
 
