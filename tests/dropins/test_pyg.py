@@ -35,6 +35,11 @@ def nn():
         del sys.modules["torch_scatter"], sys.modules["torch_cluster"]
 
 
+@pytest.fixture(autouse=True)
+def tiny_graphs_take_the_kernels(monkeypatch):
+    monkeypatch.setattr("cukeel_kernels._dropins.pyg._LEAST_WEIGHTED_EDGES", 0)
+
+
 def own(layer):
     twin = copy.deepcopy(layer)
     twin.propagate = types.MethodType(type(layer).propagate, twin)
@@ -86,6 +91,27 @@ def test_results_and_gradients(nn, device, compare, name, flow, aggr):
 def test_gcn_with_weights_that_learn(nn, device, compare, options):
     x, weights = features(device), torch.rand(300, device=device, requires_grad=True)
     compare(LAYERS["GCN"](nn, **options).to(device), [x, weights], x, edges(device), weights)
+
+
+@pytest.mark.parametrize(("count", "is_ours"), [(49_000, False), (51_000, True)])
+def test_on_a_gpu_a_tiny_weighted_graph_is_left_to_pyg(
+    nn, device, launched, monkeypatch, count, is_ours
+):
+    monkeypatch.undo()
+    edge_index = torch.randint(NODES, (2, count), device=device)
+    layer = LAYERS["GCN"](nn, normalize=False).to(device)
+    with as_on_a_gpu():
+        layer(features(device), edge_index, torch.rand(count, device=device))
+    assert bool(launched) == is_ours
+
+
+def test_a_vectorized_jacobian_is_pygs(nn, device):
+    layer, x, edge_index = LAYERS["GCN"](nn).to(device), features(device), edges(device)
+    ours, theirs = (
+        torch.autograd.functional.jacobian(lambda x, f=each: f(x, edge_index), x, vectorize=True)
+        for each in (layer, own(layer))
+    )
+    torch.testing.assert_close(ours, theirs)
 
 
 def test_gcn_with_its_cache(nn, device, compare):

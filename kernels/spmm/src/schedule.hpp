@@ -56,9 +56,6 @@ struct Schedule {
   SplitRow* light_rows;
   SplitRow* heavy_rows;
   std::int32_t* degrees;  ///< The entries of each row.
-  // With one feature, reading the entries in order is worth more than even pieces are.
-  std::int32_t* starts;  ///< The first entry of each row, or no_row if it is split.
-  Piece* slot_pieces;
   ScheduleCounts counts;
 };
 

@@ -31,6 +31,7 @@ _HOOKS = [
 _STAGES = ("message", "aggregate", "update")
 _TENSORS = (Tensor, torch.nn.Parameter)
 _DTYPES = (torch.float32, torch.float64, torch.float16, torch.bfloat16)
+_LEAST_WEIGHTED_EDGES = 50_000
 
 
 def replace_propagate(module: ModuleType) -> None:
@@ -61,7 +62,7 @@ class _Propagate:
 
         @functools.wraps(own)
         def propagate(layer: Any, edge_index: Any, *others: Any, **named: Any) -> Any:
-            if others:
+            if others or _is_tiny(edge_index, named.get("edge_weight")):
                 return own(layer, edge_index, *others, **named)
             if obstacle := _obstacle_in_layer(layer, kind) or _obstacle(layer, edge_index, **named):
                 fallback.tell("PyG", obstacle)
@@ -76,6 +77,13 @@ class _Propagate:
         if fallback.is_compiling():  # The compiler fuses PyG's own code.
             return functools.partial(self._own, layer)
         return types.MethodType(self._propagate, layer)
+
+
+def _is_tiny(edge_index: Any, edge_weight: Any) -> bool:
+    """The host then sets the pace on a GPU, and PyG's backward pass for weighted edges needs no
+    Python."""
+    is_weighted = type(edge_weight) in _TENSORS and type(edge_index) in _TENSORS
+    return is_weighted and edge_weight.is_cuda and edge_weight.numel() < _LEAST_WEIGHTED_EDGES
 
 
 def _obstacle_in_layer(layer: Any, kind: Any) -> str | None:

@@ -90,8 +90,7 @@ int vector_lane_bits(std::int32_t entries, std::int64_t rows) {
 template <typename T>
 Status reduce_vector(const char* operation, cudaStream_t stream, const ReduceRows<T>& pass) {
   const int lane_bits = vector_lane_bits(pass.entries, pass.output_elements);
-  const std::int64_t places = pass.schedule.counts.slots + pass.output_elements;
-  const auto blocks = ceil_div<std::int64_t>(places, block_threads >> lane_bits);
+  const std::int32_t blocks = ceil_div(pass.schedule.counts.pieces, block_threads >> lane_bits);
   return launch(operation, reduce_vector_kernel<T>, {static_cast<unsigned>(blocks), block_threads},
                 stream, pass, lane_bits);
 }

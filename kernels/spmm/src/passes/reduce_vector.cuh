@@ -6,18 +6,6 @@
 
 namespace cukeel::detail {
 
-/// The pieces of the split rows come first, and then a place for each row.
-__device__ __forceinline__ Piece piece_at(const Schedule& schedule, std::int64_t rows,
-                                          std::int64_t place) {
-  if (place < schedule.counts.slots) return schedule.slot_pieces[place];
-  const std::int64_t row = place - schedule.counts.slots;
-  if (row >= rows) return {0, 0, no_row, no_slot};
-  const std::int32_t start = __ldg(schedule.starts + row);
-  const std::int32_t degree = __ldg(schedule.degrees + row);
-  if (start == no_row) return {0, 0, no_row, no_slot};
-  return {start, degree, static_cast<std::int32_t>(row), no_slot};
-}
-
 /// A piece has 2^lane_bits lanes. The kernel is bound by latency, so entries are fetched a batch
 /// ahead, and a batch's gathers are all issued before any is used.
 template <typename T>
@@ -29,7 +17,8 @@ __global__ void __launch_bounds__(block_threads)
   const int lanes = 1 << lane_bits;
   const auto lane = static_cast<int>(threadIdx.x) & (lanes - 1);
   const std::int64_t place = (std::int64_t{blockIdx.x} * block_threads + threadIdx.x) >> lane_bits;
-  const Piece piece = piece_at(pass.schedule, pass.output_elements, place);
+  Piece piece{0, 0, no_row, no_slot};
+  if (place < pass.schedule.counts.pieces) piece = pass.schedule.pieces[place];
 
   const std::int32_t end = piece.begin + piece.length;
   Entry<T> entries[depth];

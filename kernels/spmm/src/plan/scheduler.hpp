@@ -22,7 +22,6 @@ struct ClearSchedule {
       return;
     }
     schedule.pieces[rows + place] = {0, 0, no_row, no_slot};
-    schedule.slot_pieces[2 * place] = schedule.slot_pieces[2 * place + 1] = {0, 0, no_row, no_slot};
     schedule.light_rows[place] = {no_row, 0, 0};
     if (place < schedule.counts.heavy_rows) schedule.heavy_rows[place] = {no_row, 0, 0};
   }
@@ -42,7 +41,6 @@ struct CutRows {
     const std::int32_t end = offsets[row + 1];
     schedule.degrees[row] = end - begin;
     const std::int32_t length = piece_length(base_length, end - begin);
-    schedule.starts[row] = end - begin <= length ? begin : no_row;
     if (end - begin <= length) {
       schedule.pieces[row] = {begin, end - begin, row, no_slot};
       return;
@@ -55,7 +53,6 @@ struct CutRows {
       const std::int32_t start = begin + part * length;
       const Piece piece{start, lesser(length, end - start), row, first_slot + part};
       schedule.pieces[part == 0 ? row : second_place + part - 1] = piece;
-      schedule.slot_pieces[piece.slot] = piece;
     }
     if (slots > max_light_slots) {
       schedule.heavy_rows[atomic_add(&counts->heavy_rows, 1)] = {row, first_slot, slots};
@@ -108,8 +105,6 @@ class Scheduler {
     carver.take(schedule.light_rows, schedule.counts.light_rows);
     carver.take(schedule.heavy_rows, schedule.counts.heavy_rows);
     carver.take(schedule.degrees, rows);
-    carver.take(schedule.starts, rows);
-    carver.take(schedule.slot_pieces, schedule.counts.slots);
   }
 
   void lay_out_scratch(Carver& carver, std::int32_t most_rows) {
