@@ -5,6 +5,7 @@ It needs cukeel-kernels and SpikingJelly 2.0.0 installed.
 
 import importlib
 import importlib.util
+import inspect
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -40,7 +41,7 @@ class Jelly:
             importlib.import_module(f"{base}.{name}")
             for name in ("neuron", "functional", "surrogate")
         )
-        own = self._functional.lif_multi_step
+        own = inspect.unwrap(self._functional.lif_multi_step)  # Another suite may have patched it.
         importlib.import_module("cukeel_kernels").patch()
         self._functions = {OWN: own, OURS: self._functional.lif_multi_step, BOUND: own}
 

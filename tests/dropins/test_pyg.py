@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 import releases
 import torch
+from comparison import as_on_a_gpu
 from torch.testing import assert_close
 
 RELEASE = "torch-geometric-2.8.1"
@@ -111,7 +112,7 @@ def test_a_vectorized_jacobian_is_pygs(nn, device):
         torch.autograd.functional.jacobian(lambda x, f=each: f(x, edge_index), x, vectorize=True)
         for each in (layer, own(layer))
     )
-    torch.testing.assert_close(ours, theirs)
+    assert_close(ours, theirs)
 
 
 def test_gcn_with_its_cache(nn, device, compare):

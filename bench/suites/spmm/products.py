@@ -42,10 +42,9 @@ class Products:
                 f"The {name} graph's plan holds {plan.sizes()[2] / len(graph.values):.1f} bytes "
                 "an entry."
             )
-            if name == "citation":
-                for features in (1, 16, 100, 127):
-                    x = graph.features(features)
-                    self.awkward.add(f"{name} D={features}", self.time_forward(plan, x))
+            for features in (1, 16, 100, 127) if name == "citation" else (1,):
+                x = graph.features(features)
+                self.awkward.add(f"{name} D={features}", self.time_forward(plan, x))
 
         for name, edges in public_graphs.load(self.report).items():
             plan = SparsePlan(graphs.from_keys(*public_graphs.undirected_keys(edges)))

@@ -53,6 +53,7 @@ struct ScheduleCounts {
 
 struct Schedule {
   Piece* pieces;  ///< Longest first, so that neighbours finish together and the tail is short.
+  Piece* split_pieces;  ///< Those that have a slot again, in its place.
   SplitRow* light_rows;
   SplitRow* heavy_rows;
   std::int32_t* degrees;  ///< The entries of each row.

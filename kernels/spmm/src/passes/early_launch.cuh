@@ -31,7 +31,8 @@ __device__ __forceinline__ void wait_for_previous_kernel() {
          lesser(driver, CUDART_VERSION) >= least_version;
 }
 
-/// As launch(), for a kernel in which every thread calls wait_for_previous_kernel().
+/// As launch(), for a kernel that calls wait_for_previous_kernel(). If no thread did, later work
+/// could overtake the previous kernel.
 template <typename Argument>
 static Status launch_early(const char* operation, void (*kernel)(Argument), LaunchShape shape,
                            cudaStream_t stream, Argument argument) {

@@ -44,13 +44,12 @@ __device__ __forceinline__ Pack<Wide<T>, Width> reduce_slots(const ReduceRows<T>
 
 /// Slabs are one tile wide. The first blocks take a heavy row each, the others a light row a team.
 template <typename T, int Width>
-__global__ void __launch_bounds__(block_threads, 8) merge_slots_kernel(const ReduceRows<T> pass) {
+__device__ __forceinline__ void merge_block(const ReduceRows<T>& pass, std::int32_t block) {
   __shared__ Pack<Wide<T>, Width> team_totals[teams_per_block][team_size];
   const Schedule& schedule = pass.schedule;
   // With a single feature, a team's lanes share out the slots.
   const int sharers = Width == 1 && pass.features == 1 ? team_size : 1;
   const std::int32_t feature = sharers > 1 ? 0 : TeamTiling<Width>{0}.feature();
-  const auto block = static_cast<std::int32_t>(blockIdx.x);
   const bool is_heavy = block < schedule.counts.heavy_rows;
   const std::int32_t light_row =
       (block - schedule.counts.heavy_rows) * teams_per_block + team_in_block();
@@ -82,6 +81,11 @@ __global__ void __launch_bounds__(block_threads, 8) merge_slots_kernel(const Red
   if (split.row == no_row || lane_in_team() % sharers != 0) return;
   if (pass.is_mean) totals = divided(totals, schedule.degrees[split.row]);
   store_streaming(pass.output[split.row] + feature, totals);
+}
+
+template <typename T, int Width>
+__global__ void __launch_bounds__(block_threads, 8) merge_slots_kernel(const ReduceRows<T> pass) {
+  merge_block<T, Width>(pass, static_cast<std::int32_t>(blockIdx.x));
 }
 
 }  // namespace cukeel::detail

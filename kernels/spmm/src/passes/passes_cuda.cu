@@ -89,10 +89,25 @@ int vector_lane_bits(std::int32_t entries, std::int64_t rows) {
 
 template <typename T>
 Status reduce_vector(const char* operation, cudaStream_t stream, const ReduceRows<T>& pass) {
+  const ScheduleCounts& counts = pass.schedule.counts;
   const int lane_bits = vector_lane_bits(pass.entries, pass.output_elements);
-  const std::int32_t blocks = ceil_div(pass.schedule.counts.pieces, block_threads >> lane_bits);
-  return launch(operation, reduce_vector_kernel<T>, {static_cast<unsigned>(blocks), block_threads},
-                stream, pass, lane_bits);
+  const auto blocks_for = [&](std::int32_t pieces) {
+    return ceil_div(pieces, block_threads >> lane_bits);
+  };
+  const auto shape = [](std::int32_t blocks) {
+    return LaunchShape{static_cast<unsigned>(blocks), block_threads};
+  };
+  const VectorLaunch<T> split{pass, lane_bits, true, blocks_for(counts.slots)};
+  const VectorLaunch<T> whole{pass, lane_bits, false, blocks_for(counts.pieces)};
+  const auto kernel = reduce_vector_kernel<T>;
+  if (counts.slots == 0)
+    return launch(operation, kernel, shape(whole.reducing_blocks), stream, whole);
+
+  CUKEEL_RETURN_IF_FAILED(launch(operation, kernel, shape(split.reducing_blocks), stream, split));
+  const std::int32_t merging_blocks =
+      counts.heavy_rows + ceil_div(counts.light_rows, teams_per_block);
+  return launch_early(operation, kernel, shape(whole.reducing_blocks + merging_blocks), stream,
+                      whole);
 }
 
 /// Only for these is the sweep built, since each takes time to compile.
@@ -166,13 +181,13 @@ Status sum_features(const char* operation, cudaStream_t stream, const SumFeature
 
 template <typename T>
 Status CudaPasses<T>::run(const ReduceRows<T>& pass) const {
+  if (is_matrix_times_vector(pass)) return reduce_vector(operation, stream, pass);
   const auto run_at_width = [&](auto width) {
     using Width = decltype(width);
     const auto reduce = [&](auto term) {
       return reduce_pieces<decltype(term), Width::value>(operation, stream, pass);
     };
-    CUKEEL_RETURN_IF_FAILED(is_matrix_times_vector(pass) ? reduce_vector(operation, stream, pass)
-                                                         : pass.with_term(reduce));
+    CUKEEL_RETURN_IF_FAILED(pass.with_term(reduce));
     return merge_slots<Width::value>(operation, stream, pass);
   };
   return with_width<T>(run_at_width, pass.features, pass.first, pass.second, pass.result, pass.own,

@@ -1,24 +1,43 @@
-// The first kernel of ReduceRows for a matrix times a vector: lanes share out a piece's entries.
+// ReduceRows for a matrix times a vector: lanes share out a piece's entries.
+//
+// It is over so soon that a merge at the end would be a tenth of its time. So the split rows have a
+// launch to themselves, and the next one merges them while it reduces the whole rows.
 #pragma once
 
 #include "early_launch.cuh"
+#include "merge_slots.cuh"
 #include "reduce_pieces.cuh"
 
 namespace cukeel::detail {
 
-/// A piece has 2^lane_bits lanes. The kernel is bound by latency, so entries are fetched a batch
-/// ahead, and a batch's gathers are all issued before any is used.
 template <typename T>
-__global__ void __launch_bounds__(block_threads)
-    reduce_vector_kernel(const ReduceRows<T> pass, int lane_bits) {
+struct VectorLaunch {
+  ReduceRows<T> pass;
+  int lane_bits;  ///< A piece has 2^lane_bits lanes.
+  bool takes_split_rows;
+  std::int32_t reducing_blocks;  ///< Any others merge.
+};
+
+/// The kernel is bound by latency, so entries are fetched a batch ahead, and a batch's gathers are
+/// all issued before any is used.
+template <typename T>
+__global__ void __launch_bounds__(block_threads) reduce_vector_kernel(const VectorLaunch<T> job) {
   using Term = SumOfMessages<false, Combine::mul>;
   constexpr int depth = 4;
-  let_next_kernel_start();
-  const int lanes = 1 << lane_bits;
+  const ReduceRows<T>& pass = job.pass;
+  const Schedule& schedule = pass.schedule;
+  const auto block = static_cast<std::int32_t>(blockIdx.x);
+  if (block >= job.reducing_blocks) return merge_block<T, 1>(pass, block - job.reducing_blocks);
+  if (job.takes_split_rows) let_next_kernel_start();
+
+  const int lanes = 1 << job.lane_bits;
   const auto lane = static_cast<int>(threadIdx.x) & (lanes - 1);
-  const std::int64_t place = (std::int64_t{blockIdx.x} * block_threads + threadIdx.x) >> lane_bits;
+  const std::int64_t place = (std::int64_t{block} * block_threads + threadIdx.x) >> job.lane_bits;
   Piece piece{0, 0, no_row, no_slot};
-  if (place < pass.schedule.counts.pieces) piece = pass.schedule.pieces[place];
+  if (place < (job.takes_split_rows ? schedule.counts.slots : schedule.counts.pieces)) {
+    const Piece listed = (job.takes_split_rows ? schedule.split_pieces : schedule.pieces)[place];
+    if (job.takes_split_rows || listed.slot == no_slot) piece = listed;
+  }
 
   const std::int32_t end = piece.begin + piece.length;
   Entry<T> entries[depth];

@@ -22,6 +22,8 @@ struct ClearSchedule {
       return;
     }
     schedule.pieces[rows + place] = {0, 0, no_row, no_slot};
+    schedule.split_pieces[2 * place] =
+        schedule.split_pieces[2 * place + 1] = {0, 0, no_row, no_slot};
     schedule.light_rows[place] = {no_row, 0, 0};
     if (place < schedule.counts.heavy_rows) schedule.heavy_rows[place] = {no_row, 0, 0};
   }
@@ -53,6 +55,7 @@ struct CutRows {
       const std::int32_t start = begin + part * length;
       const Piece piece{start, lesser(length, end - start), row, first_slot + part};
       schedule.pieces[part == 0 ? row : second_place + part - 1] = piece;
+      schedule.split_pieces[piece.slot] = piece;
     }
     if (slots > max_light_slots) {
       schedule.heavy_rows[atomic_add(&counts->heavy_rows, 1)] = {row, first_slot, slots};
@@ -102,6 +105,7 @@ class Scheduler {
     const std::int32_t split_rows = entries_ / base_length_;
     schedule.counts = {max_pieces(rows), 2 * split_rows, split_rows, split_rows / max_light_slots};
     carver.take(schedule.pieces, schedule.counts.pieces);
+    carver.take(schedule.split_pieces, schedule.counts.slots);
     carver.take(schedule.light_rows, schedule.counts.light_rows);
     carver.take(schedule.heavy_rows, schedule.counts.heavy_rows);
     carver.take(schedule.degrees, rows);
