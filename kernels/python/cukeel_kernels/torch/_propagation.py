@@ -42,7 +42,7 @@ class _Passes:
         results, recording = _replay.record(
             lambda: _BACKWARD.call(arguments), _BACKWARD.names, arguments
         )
-        self.backward = recording and SimilarGraphs(_BACKWARD).replay(recording)
+        self.backward = SimilarGraphs(_BACKWARD).replay(recording) if recording else None
         return results
 
 
