@@ -16,7 +16,10 @@ from harness.gpu import Gpu, torch
 Run = Callable[..., Any]
 
 USUAL = (16, 2**22)
-NAMES = "Lif Qif Eif Izhikevich Klif CubaLif ComplementaryLif ResonateAndFire TernaryLif IntegerLif"
+NAMES = (
+    "Lif Qif Eif Izhikevich Klif CubaLif ComplementaryLif ResonateAndFire TernaryLif IntegerLif "
+    "GatedLif ActivationAwareIf Stbif"
+)
 CASES = [
     *((name, USUAL, torch.float32) for name in NAMES.split()),
     *(("Qif", shape, torch.float32) for shape in ((4, 2**24), (128, 2**20))),
