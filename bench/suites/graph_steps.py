@@ -5,6 +5,7 @@ It needs cukeel-kernels installed, and takes PyG if that is there.
 
 import importlib
 import importlib.util
+import inspect
 import itertools
 import types
 import warnings
@@ -181,9 +182,15 @@ def pyg_step(make: Callable[[int, int], Any], graph: Graph, contender: str) -> S
     layers, x = two_layers(make), torch.randn(graph.rows, SIZES[0], device="cuda")
     for layer in layers if contender == PYG else ():
         layer.propagate = types.MethodType(type(layer).propagate, layer)
+    gcn = vars(importlib.import_module("torch_geometric.nn.conv.gcn_conv"))
+    ours = gcn["gcn_norm"]
+    gcn_norm = inspect.unwrap(ours) if contender == PYG else ours
 
     def network() -> Tensor:
-        return layers[1](layers[0](x, graph.indices).relu(), graph.indices)
+        gcn["gcn_norm"] = gcn_norm
+        y = layers[1](layers[0](x, graph.indices).relu(), graph.indices)
+        gcn["gcn_norm"] = ours
+        return y
 
     return trainer(layers, network, graph.rows, torch.float32)
 
@@ -191,8 +198,12 @@ def pyg_step(make: Callable[[int, int], Any], graph: Graph, contender: str) -> S
 def through_pyg(report: Report, gpu: Gpu, graphs: dict[str, Graph]) -> None:
     importlib.import_module("cukeel_kernels").patch()
     nn = importlib.import_module("torch_geometric.nn")
-    kinds: dict[str, Any] = {"GCNConv": nn.GCNConv, "SAGEConv": nn.SAGEConv}
-    kinds["GINConv"] = lambda *sizes: nn.GINConv(torch.nn.Linear(*sizes))
+    kinds: dict[str, Any] = {
+        "GCNConv": nn.GCNConv,
+        "GCNConv, cached": partial(nn.GCNConv, cached=True),
+        "SAGEConv": nn.SAGEConv,
+        "GINConv": lambda *sizes: nn.GINConv(torch.nn.Linear(*sizes)),
+    }
     comparison = Comparison(report, gpu, "PyG's layers")
     for (name, graph), (kind, make) in itertools.product(graphs.items(), kinds.items()):
         case, is_large = f"{name}, {kind}", len(graph.values) >= LARGE

@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 import releases
 import torch
-from comparison import as_on_a_gpu
 from torch.testing import assert_close
 
 RELEASE = "torch-geometric-2.8.1"
@@ -34,11 +33,6 @@ def nn():
         return importlib.import_module("torch_geometric.nn")
     finally:
         del sys.modules["torch_scatter"], sys.modules["torch_cluster"]
-
-
-@pytest.fixture(autouse=True)
-def tiny_graphs_take_the_kernels(monkeypatch):
-    monkeypatch.setattr("cukeel_kernels._dropins.pyg._LEAST_WEIGHTED_EDGES", 0)
 
 
 def own(layer):
@@ -94,16 +88,32 @@ def test_gcn_with_weights_that_learn(nn, device, compare, options):
     compare(LAYERS["GCN"](nn, **options).to(device), [x, weights], x, edges(device), weights)
 
 
-@pytest.mark.parametrize(("count", "is_ours"), [(49_000, False), (51_000, True)])
-def test_on_a_gpu_a_tiny_weighted_graph_is_left_to_pyg(
-    nn, device, launched, monkeypatch, count, is_ours
-):
-    monkeypatch.undo()
-    edge_index = torch.randint(NODES, (2, count), device=device)
-    layer = LAYERS["GCN"](nn, normalize=False).to(device)
-    with as_on_a_gpu():
-        layer(features(device), edge_index, torch.rand(count, device=device))
-    assert bool(launched) == is_ours
+@pytest.mark.parametrize("flow", ["source_to_target", "target_to_source"])
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64, torch.bfloat16])
+@pytest.mark.parametrize("improved", [False, True])
+@pytest.mark.parametrize("adds_loops", [False, True])
+def test_gcns_weights_are_pygs_bit_for_bit(nn, device, flow, dtype, improved, adds_loops):
+    gcn_norm, plain = nn.conv.gcn_conv.gcn_norm, edges(device)
+    for edge_index in (plain, plain.int(), plain[:, :0], plain.T.contiguous().T):
+        arguments = edge_index, None, NODES, improved, adds_loops, flow, dtype
+        assert_close(gcn_norm(*arguments), gcn_norm.__wrapped__(*arguments), rtol=0, atol=0)
+
+
+def test_gcns_weights_take_fewer_operations_than_pygs(nn, device):
+    def operations(function):
+        with torch.autograd.profiler.profile() as profile:
+            function(*arguments)
+        return sum(event.cpu_parent is None for event in profile.function_events)
+
+    gcn_norm = nn.conv.gcn_conv.gcn_norm
+    arguments = edges(device), None, NODES, False, True, "source_to_target", torch.float32
+    assert operations(gcn_norm) < 0.7 * operations(gcn_norm.__wrapped__)
+
+
+@pytest.mark.parametrize("edge", [(NODES, 0), (0, NODES), (-1, 0), (0, -1)])
+def test_gcn_refuses_a_node_that_does_not_exist(nn, edge):
+    with pytest.raises((IndexError, RuntimeError, ValueError), match=str(sum(edge))):
+        LAYERS["GCN"](nn)(features("cpu"), torch.tensor(edge)[:, None])
 
 
 def test_a_vectorized_jacobian_is_pygs(nn, device):

@@ -1,7 +1,4 @@
-"""PyTorch Geometric's GCNConv, SAGEConv and GINConv, whose propagate() becomes one sparse product.
-
-All else that a layer does, such as GCN's normalisation, stays PyG's own code.
-"""
+"""GCNConv, SAGEConv and GINConv, whose propagate() becomes one sparse product."""
 
 from __future__ import annotations
 
@@ -17,7 +14,7 @@ from torch.autograd import forward_ad
 
 import cukeel_kernels.torch as operations
 
-from . import fallback
+from .. import fallback
 
 Function = Callable[..., Any]
 
@@ -31,10 +28,9 @@ _HOOKS = [
 _STAGES = ("message", "aggregate", "update")
 _TENSORS = (Tensor, torch.nn.Parameter)
 _DTYPES = (torch.float32, torch.float64, torch.float16, torch.bfloat16)
-_LEAST_WEIGHTED_EDGES = 50_000
 
 
-def replace_propagate(module: ModuleType) -> None:
+def replace_methods(module: ModuleType) -> None:
     """PyG generates a class's propagate() when it makes or loads the first layer of it."""
     layers = [getattr(module, name) for name in _LAYERS]
     generate = module.MessagePassing._set_jittable_templates
@@ -62,7 +58,7 @@ class _Propagate:
 
         @functools.wraps(own)
         def propagate(layer: Any, edge_index: Any, *others: Any, **named: Any) -> Any:
-            if others or _is_tiny(edge_index, named.get("edge_weight")):
+            if others:
                 return own(layer, edge_index, *others, **named)
             if obstacle := _obstacle_in_layer(layer, kind) or _obstacle(layer, edge_index, **named):
                 fallback.tell("PyG", obstacle)
@@ -77,13 +73,6 @@ class _Propagate:
         if fallback.is_compiling():  # The compiler fuses PyG's own code.
             return functools.partial(self._own, layer)
         return types.MethodType(self._propagate, layer)
-
-
-def _is_tiny(edge_index: Any, edge_weight: Any) -> bool:
-    """The host then sets the pace on a GPU, and PyG's backward pass for weighted edges needs no
-    Python."""
-    is_weighted = type(edge_weight) in _TENSORS and type(edge_index) in _TENSORS
-    return is_weighted and edge_weight.is_cuda and edge_weight.numel() < _LEAST_WEIGHTED_EDGES
 
 
 def _obstacle_in_layer(layer: Any, kind: Any) -> str | None:

@@ -1,0 +1,1 @@
+"""PyTorch Geometric's layers, and the weights of its GCN."""
