@@ -223,6 +223,8 @@ for layer, own in zip(layers, expected):
     cukeel_kernels.clear_plans()
     torch.testing.assert_close(layer(x, edge_index), own)
     assert _plan_cache._recent
+for layer in layers[0], nn.APPNP(2, 0.1):  # They share gcn_norm.
+    torch.testing.assert_close(torch.jit.script(layer)(x, edge_index), layer(x, edge_index))
 """
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import types
 from types import ModuleType
 from typing import Any
@@ -17,14 +16,20 @@ _TARGETS = {"source_to_target": 1, "target_to_source": 0}
 
 
 def replace_function(module: ModuleType) -> None:
-    own, shortcut = module.gcn_norm, _shortcut
+    """In place: other layers have imported it, and TorchScript allows only one of that name."""
+    function = module.gcn_norm
+    if function.__globals__ is not vars(module):
+        raise AttributeError("its gcn_norm has been replaced")
+    own = types.FunctionType(function.__code__, vars(module), argdefs=function.__defaults__)
+    own.__annotations__ = function.__annotations__
+    function.__code__, function.__defaults__ = _gcn_norm.__code__, None
+    function.__kwdefaults__ = {"own": own, "shortcut": _shortcut}
+    function.__wrapped__ = own  # TorchScript compiles this one's source.
 
-    def gcn_norm(*arguments: Any, **named: Any) -> Any:
-        return shortcut(arguments) or own(*arguments, **named)
 
-    # TorchScript compiles the source of the wrapped function, with the globals of the wrapper.
-    wrapper = types.FunctionType(gcn_norm.__code__, vars(module), closure=gcn_norm.__closure__)
-    vars(module)["gcn_norm"] = functools.update_wrapper(wrapper, own)
+def _gcn_norm(*arguments: Any, own: Any, shortcut: Any, **named: Any) -> Any:
+    """It runs with PyG's globals."""
+    return shortcut(arguments) or own(*arguments, **named)
 
 
 def _shortcut(arguments: tuple[Any, ...]) -> tuple[Tensor, Tensor] | None:
@@ -33,11 +38,11 @@ def _shortcut(arguments: tuple[Any, ...]) -> tuple[Tensor, Tensor] | None:
         return None
     edge_index, weights, nodes, _, adds_loops, flow, dtype = arguments
     if not (
-        type(edge_index) is Tensor
+        type(nodes) is int  # Under torch.jit.trace it is a tensor.
+        and type(edge_index) is Tensor
         and edge_index.layout == torch.strided
         and edge_index.shape[:-1] == (2,)
         and weights is None
-        and type(nodes) is int
         and adds_loops
         and flow in _TARGETS
         and dtype in (torch.float32, torch.float64)
