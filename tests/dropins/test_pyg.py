@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 import releases
 import torch
+from cukeel_kernels._dropins import libraries
 from torch.testing import assert_close
 
 RELEASE = "torch-geometric-2.8.1"
@@ -114,6 +115,14 @@ def test_gcns_weights_take_fewer_operations_than_pygs(nn, device):
 def test_gcn_refuses_a_node_that_does_not_exist(nn, edge):
     with pytest.raises((IndexError, RuntimeError, ValueError), match=str(sum(edge))):
         LAYERS["GCN"](nn)(features("cpu"), torch.tensor(edge)[:, None])
+
+
+def test_a_gcn_norm_of_the_users_own_is_left_alone(nn, monkeypatch):
+    monkeypatch.setattr(nn.conv.gcn_conv, "gcn_norm", lambda *_: "mine")
+    with pytest.warns(RuntimeWarning, match="gcn_norm has been replaced"):
+        libraries.install(nn.conv.gcn_conv)
+    arguments = edges("cpu"), None, NODES, False, True, "source_to_target", torch.float32
+    assert nn.conv.gcn_conv.gcn_norm(*arguments) == "mine"
 
 
 def test_a_vectorized_jacobian_is_pygs(nn, device):

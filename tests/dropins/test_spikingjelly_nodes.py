@@ -139,6 +139,57 @@ class TestVersion2(AnyRelease):
         compare(make(jelly, name, options, step_mode="s"), device, 3 * torch.randn(2, 9, 3, 5))
         assert len(passes) == 4
 
+    @pytest.mark.parametrize(
+        ("name", "options"),
+        [
+            ("SimpleIFNode", {"v_reset": None, "v_threshold": 0.8}),
+            ("SimpleIFNode", {"v_reset": -0.25, "detach_reset": True}),
+            ("SimpleLIFNode", {"tau": 3.0, "decay_input": True, "v_reset": -0.25}),
+            ("SimpleLIFNode", {"tau": 3.0, "decay_input": False, "v_reset": 0.1}),
+        ],
+    )
+    def test_simple_node(self, jelly, device, passes, name, options):
+        compare(make(jelly, name, options), device)
+        assert passes == ["Lif"] * 4
+
+    @pytest.mark.parametrize("decode", ["max-mem", "max-abs-mem", "mean-mem", "last_mem", None])
+    @pytest.mark.parametrize(("name", "leak"), [("IF", {}), ("LIF", {"tau": 3.0})])
+    def test_non_spiking_node(self, jelly, device, passes, name, leak, decode):
+        node = getattr(jelly.neuron, f"NonSpiking{name}Node")(decode=decode, **leak)
+        signal = 30 * torch.randn(11, 3, 5)
+
+        def read_out(device):
+            output = node(x := leaf(signal, device))
+            assert isinstance(output, list) == (decode is None)
+            backpropagate(output := torch.stack(list(output)), node.v)
+            return {"output": output, "v": node.v, "x": x.grad}
+
+        expected = read_out("cpu")
+        with as_on_a_gpu():
+            assert_same(read_out(device), expected, 1e-4)
+        assert passes == ["Liaf"] * 2
+
+    @pytest.mark.parametrize("step_mode", ["s", "m"])
+    @pytest.mark.parametrize("reset", RESETS)
+    @pytest.mark.parametrize(
+        "options",
+        [
+            {"act": torch.relu, "threshold_related": True, "tau": 3.0},
+            {"act": torch.nn.Tanh(), "threshold_related": False, "decay_input": False},
+        ],
+    )
+    def test_liaf(self, jelly, device, passes, step_mode, reset, options):
+        node = make(jelly, "LIAFNode", options, step_mode=step_mode, **reset)
+        compare(node, device, 3 * torch.randn(2, 3, 9, 5))
+        assert ("Liaf" in passes) == (step_mode == "s" or node.store_v_seq)
+
+    @pytest.mark.parametrize("act", [torch.nn.Softmax(0), torch.nn.ReLU(inplace=True)])
+    @FALLS_BACK
+    def test_liaf_with_another_activation_falls_back(self, jelly, device, passes, act):
+        node = make(jelly, "LIAFNode", {"act": act, "threshold_related": True}, step_mode="s")
+        compare(node, device)
+        assert not passes
+
     @pytest.mark.parametrize("inplane", [None, 3])
     def test_gated_lif(self, jelly, device, passes, inplane):
         compare(make(jelly, "GatedLIFNode", {"T": 11, "inplane": inplane}), device)

@@ -1,6 +1,7 @@
 set(
   neurons
   Lif
+  Liaf
   Qif
   Eif
   Izhikevich

@@ -36,6 +36,24 @@ struct Lif : Leaking {
   }
 };
 
+/// LIAFNode before its activation. With an infinite threshold, it is a non-spiking node.
+template <typename Real>
+struct Liaf : Leaking {
+  Real v = 0;
+  float rate = 0.5F;
+  bool threshold_related = false;
+  CUKEEL_STATES(v)
+  CUKEEL_CONSTANTS(rate, decay_input, threshold_related, v_threshold, v_reset, soft_reset,
+                   detach_reset)
+
+  CUKEEL_HOST_DEVICE Real step(Real x, const Surrogate& fire) {
+    v = charge(v, x, Real(rate));
+    const Real output = v - (threshold_related ? v_threshold : 0);
+    fire_and_reset(v, fire);
+    return output;
+  }
+};
+
 template <typename Real>
 struct Qif : Resetting {
   Real v = 0;

@@ -15,12 +15,12 @@ from torch import Tensor
 
 from . import at_rest
 from .cupy_backend import allow_without_cupy, falls_back
-from .recipes import RECIPES, WITH_CUPY_KERNELS, Recipe, gated_lif
+from .recipes import FOR_ALL_STEPS, FOR_ONE_STEP, WITH_CUPY_KERNELS, Recipe, gated_lif, non_spiking
 from .steps import NotCovered, Steps
 
 _STEP_METHODS = (
     *("single_step_functional_forward", "multi_step_functional_forward"),
-    # Before 2.0.0:
+    # Before 2.0.0, and in its simple and non-spiking nodes:
     *("single_step_forward", "neuronal_charge", "neuronal_fire", "neuronal_reset"),
     "neuronal_adaptation",
 )
@@ -34,11 +34,15 @@ def replace_methods(neuron: ModuleType) -> None:
             _replace(kind, "multi_step_forward", functools.partial(_all_steps, kind, recipe))
         return
     at_rest.replace_methods(neuron, sys.modules["spikingjelly.activation_based.functional"])
-    for name, recipe in RECIPES.items():
+    for name, recipe in FOR_ONE_STEP.items():
         kind = getattr(neuron, name)
         _replace(kind, "single_step_functional_forward", functools.partial(_one_step, recipe))
+    for name, recipe in FOR_ALL_STEPS.items():
+        kind = getattr(neuron, name)
         _replace(kind, "multi_step_forward", functools.partial(_all_steps, kind, recipe))
     _replace(neuron.GatedLIFNode, "multi_step_functional_forward", _gated_steps)
+    for kind, leaks in (neuron.NonSpikingIFNode, False), (neuron.NonSpikingLIFNode, True):
+        _replace(kind, "forward", functools.partial(_read_out, kind, leaks))
 
 
 def _replace(kind: type, name: str, with_kernels: Callable[..., Any]) -> None:
@@ -61,10 +65,12 @@ def _replace(kind: type, name: str, with_kernels: Callable[..., Any]) -> None:
 
 
 def _hook_of(node: Any) -> str | None:
-    """A monitor on the surrogate would miss the kernels' spikes."""
-    function = getattr(node, "surrogate_function", None)
-    is_hooked = any(getattr(function, f"_forward_{kind}", None) for kind in ("hooks", "pre_hooks"))
-    return "a surrogate with hooks" if is_hooked else None
+    """A monitor on these would not see each step."""
+    for name, words in ("surrogate_function", "a surrogate"), ("act", "an activation"):
+        function = node._modules.get(name)
+        if function is not None and (function._forward_hooks or function._forward_pre_hooks):
+            return f"{words} with hooks"
+    return None
 
 
 def _sole_input(arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Tensor | None:
@@ -82,10 +88,14 @@ def _one_step(recipe: Recipe, node: Any, x: Tensor, given: tuple[Any, ...]) -> A
     return (output.squeeze(0),), tuple({**memories, **final}.values())
 
 
-def _all_steps(kind: type, recipe: Recipe, node: Any, x_seq: Tensor) -> Tensor:
+def _require_steps_of(kind: type, node: Any) -> None:
     for name in _STEP_METHODS:
         if getattr(type(node), name, None) is not getattr(kind, name, None):
             raise NotCovered(f"a subclass of {kind.__name__} with its own {name}")
+
+
+def _all_steps(kind: type, recipe: Recipe, node: Any, x_seq: Tensor) -> Tensor:
+    _require_steps_of(kind, node)
     steps, memories = recipe(node, x_seq), node._memories
     if hasattr(node, "materialize_states"):
         given = node.materialize_states((x_seq,), tuple(memories.values()), "m")
@@ -109,6 +119,20 @@ def _gated_steps(node: Any, x_seq: Tensor, given: tuple[Any, ...]) -> Any:
     v = given[0].to(gated.dtype) if isinstance(given[0], Tensor) else given[0]
     output, _, final = _run(steps, gated, {"v": v, "spike": 0.0}, ())
     return (output,), (final["v"], final["v"])
+
+
+def _read_out(kind: type, leaks: bool, node: Any, x_seq: Tensor) -> Any:
+    _require_steps_of(kind, node)
+    v_seq = _run(non_spiking(node, leaks), x_seq, {"v": 0.0}, ())[0]
+    node.v = v_seq[-1]
+    if node.decode == "max-mem":
+        return v_seq.max(0).values
+    if node.decode == "max-abs-mem":
+        highest, lowest = v_seq.max(0).values, v_seq.min(0).values
+        return highest.where(highest.abs() > lowest.abs(), lowest)
+    if node.decode == "mean-mem":
+        return v_seq.mean(0)
+    return node.v if node.decode == "last_mem" else list(v_seq)
 
 
 def _run(

@@ -6,7 +6,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from torch import Tensor
+import torch
+from torch import Tensor, nn
 
 from .steps import SURROGATE_MODULE, NotCovered, Steps, neurons, rate_of, reset_of, surrogate_of
 
@@ -15,6 +16,8 @@ Recipe = Callable[[Any, Tensor], Steps]
 
 _NO_LEAK = {"rate": 0.0, "decay_input": False}
 _NO_SLOPE = neurons.Surrogate("LeakyKReLU", leak=0.0, k=0.0)
+_POINTWISE_FUNCTIONS = (torch.relu, torch.sigmoid, torch.tanh, nn.functional.relu)
+_POINTWISE_MODULES = (nn.ReLU, nn.LeakyReLU, nn.ELU, nn.SELU, nn.GELU, nn.SiLU, nn.Sigmoid, nn.Tanh)
 
 
 def _attributes(node: Any, names: str) -> dict[str, Any]:
@@ -25,6 +28,32 @@ def _resetting(neuron: Any, node: Any, names: str = "", **others: Any) -> Steps:
     """For a node with a threshold and a reset, whose attributes `names` are members."""
     members = {**_attributes(node, f"v_threshold {names}"), **reset_of(node), **others}
     return Steps(neuron, members, surrogate_of(node.surrogate_function))
+
+
+def _simple_if(node: Any, x_seq: Tensor) -> Steps:
+    return _resetting(neurons.Lif, node, "", **_NO_LEAK)
+
+
+def _simple_lif(node: Any, x_seq: Tensor) -> Steps:
+    if node.v_reset is None:
+        raise NotCovered("a SimpleLIFNode with no v_reset")
+    return _resetting(neurons.Lif, node, "decay_input", rate=rate_of(node.tau))
+
+
+def _liaf(node: Any, x_seq: Tensor) -> Steps:
+    act = node.act
+    is_pointwise = act in _POINTWISE_FUNCTIONS or type(act) in _POINTWISE_MODULES
+    if not is_pointwise or getattr(act, "inplace", False):
+        raise NotCovered("a LIAFNode whose activation may not be pointwise, or works in place")
+    steps = _resetting(neurons.Liaf, node, "decay_input threshold_related", rate=rate_of(node.tau))
+    steps.activation = act
+    return steps
+
+
+def non_spiking(node: Any, leaks: bool) -> Steps:
+    leak = {"rate": rate_of(node.tau)} if leaks else _NO_LEAK
+    members = {"v_threshold": math.inf, "detach_reset": True, **leak}
+    return Steps(neurons.Liaf, members, neurons.Surrogate("Sigmoid"))
 
 
 def _qif(node: Any, x_seq: Tensor) -> Steps:
@@ -138,7 +167,7 @@ WITH_CUPY_KERNELS: dict[str, Recipe] = {
     "EIFNode": _eif,
     "IzhikevichNode": _izhikevich,
 }
-RECIPES: dict[str, Recipe] = {
+_IN_BOTH_MODES: dict[str, Recipe] = {
     **WITH_CUPY_KERNELS,
     "KLIFNode": _klif,
     "CUBALIFNode": _cuba_lif,
@@ -151,3 +180,6 @@ RECIPES: dict[str, Recipe] = {
     "ActivationAwareIFNode": _activation_aware_if,
     "STBIFNode": _stbif,
 }
+# In multi-step mode LIAFNode runs LIFNode's code, unless it stores v_seq.
+FOR_ONE_STEP = {**_IN_BOTH_MODES, "LIAFNode": _liaf}
+FOR_ALL_STEPS = {**_IN_BOTH_MODES, "SimpleIFNode": _simple_if, "SimpleLIFNode": _simple_lif}

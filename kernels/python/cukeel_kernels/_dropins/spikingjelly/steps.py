@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +26,7 @@ class Steps:
     members: dict[str, Any]
     """The neuron's parameters and constants."""
     surrogate: Any
+    activation: Callable[[Tensor], Tensor] = lambda output: output
 
     def check(self, x_seq: Tensor, states: dict[str, Any]) -> None:
         """Raises NotCovered unless run() gives what SpikingJelly would."""
@@ -59,7 +60,7 @@ class Steps:
         )
         if x_seq.dtype != torch.float32:
             final = {name: state.to(x_seq.dtype) for name, state in final.items()}
-        return output, sequences, final
+        return self.activation(output), sequences, final
 
 
 def surrogate_of(function: Any) -> Any:
