@@ -1,5 +1,6 @@
 """spmm and rspmm against a float64 reference."""
 
+import dataclasses
 import os
 
 import devices
@@ -199,6 +200,21 @@ def test_rows_that_no_entry_picks_have_no_effect(device, rng, reduce):
     expected = all_results(plan, inputs)
     inputs["x"][0], inputs["relation"][0] = np.nan, np.inf
     assert_identical(all_results(plan, inputs), expected)
+
+
+@pytest.mark.parametrize("spare", range(4))
+def test_a_row_times_a_vector_takes_nothing_from_the_next(device, rng, spare):
+    """The GPU reads four entries at a time, across the ends of rows, if they are aligned."""
+    rows = np.arange(301).repeat([*rng.integers(1, 150, 300), 1])
+    rows = np.concatenate([rows, np.full((spare - len(rows)) % 4, 300)])
+    coo = {"rows": 301, "columns": 301, "row_indices": rows, "column_indices": rows}
+    inputs = random_inputs(rng, coo, 1)
+    check_product(plan := Plan(device, coo), coo, inputs, rng)
+    expected = plan.forward(inputs)
+    expected[1::2] = inputs["x"][1::2] = inputs["values"][rows % 2 == 1] = np.inf
+    for offset in (0, 1):
+        shifted = Plan(dataclasses.replace(device, offsets=(offset,)), coo)
+        assert_equal("y", shifted.forward(inputs), expected)
 
 
 @both_products

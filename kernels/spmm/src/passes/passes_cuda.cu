@@ -75,9 +75,8 @@ __global__ void __launch_bounds__(block_threads)
 
 template <typename T>
 bool is_matrix_times_vector(const ReduceRows<T>& pass) {
-  return pass.features == 1 && pass.with_term([](auto term) {
-    return std::is_same_v<decltype(term), SumOfMessages<false, Combine::mul>>;
-  });
+  return pass.features == 1 &&
+         pass.with_term([](auto term) { return std::is_same_v<decltype(term), VectorTerm>; });
 }
 
 /// It sets the order of summation, and so depends on the matrix alone.
@@ -97,8 +96,11 @@ Status reduce_vector(const char* operation, cudaStream_t stream, const ReduceRow
   const auto shape = [](std::int32_t blocks) {
     return LaunchShape{static_cast<unsigned>(blocks), block_threads};
   };
-  const VectorLaunch<T> split{pass, lane_bits, true, blocks_for(counts.slots)};
-  const VectorLaunch<T> whole{pass, lane_bits, false, blocks_for(counts.pieces)};
+  const bool is_packed = pass.value_places == nullptr && is_aligned(pass.values, vector_bytes) &&
+                         is_aligned(pass.first_indices, vector_bytes);
+  const std::int32_t packed = is_packed ? pass.entries & -run_entries : 0;
+  const VectorLaunch<T> split{pass, lane_bits, packed, true, blocks_for(counts.slots)};
+  const VectorLaunch<T> whole{pass, lane_bits, packed, false, blocks_for(counts.pieces)};
   const auto kernel = reduce_vector_kernel<T>;
   if (counts.slots == 0)
     return launch(operation, kernel, shape(whole.reducing_blocks), stream, whole);

@@ -10,20 +10,53 @@
 
 namespace cukeel::detail {
 
+using VectorTerm = SumOfMessages<false, Combine::mul>;
+
 template <typename T>
 struct VectorLaunch {
   ReduceRows<T> pass;
-  int lane_bits;  ///< A piece has 2^lane_bits lanes.
+  int lane_bits;                ///< A piece has 2^lane_bits lanes.
+  std::int32_t packed_entries;  ///< So many can be read as whole runs.
   bool takes_split_rows;
   std::int32_t reducing_blocks;  ///< Any others merge.
 };
 
-/// The kernel is bound by latency, so entries are fetched a batch ahead, and a batch's gathers are
-/// all issued before any is used.
+constexpr int run_entries = 4;
+
+/// Adjacent entries, from a position that is a multiple of their number.
+template <typename T>
+struct EntryRun {
+  Pack<std::int32_t, run_entries> columns{};
+  Pack<Wide<T>, run_entries> values{};
+};
+
+/// Gathers take nearly all the requests that L1 can send, so a run takes only one for each array.
+/// It may include entries of other pieces.
+template <typename T>
+__device__ __forceinline__ EntryRun<T> load_run(const VectorLaunch<T>& job, std::int32_t position,
+                                                std::int32_t end) {
+  const ReduceRows<T>& pass = job.pass;
+  EntryRun<T> run;
+  if (position >= end) return run;
+  if constexpr (sizeof(run.values) == vector_bytes) {
+    if (position < job.packed_entries) {
+      return {load<run_entries>(pass.first_indices + position),
+              load<run_entries>(pass.values + position)};
+    }
+  }
+#pragma unroll
+  for (int item = 0; item < run_entries; ++item) {
+    const Entry<T> entry = load_entry<VectorTerm>(pass, position + item, end);
+    run.columns[item] = entry.first;
+    run.values[item] = entry.value;
+  }
+  return run;
+}
+
+/// The kernel is bound by latency, so entries are fetched a run ahead, and a run's gathers are all
+/// issued before any is used.
 template <typename T>
 __global__ void __launch_bounds__(block_threads) reduce_vector_kernel(const VectorLaunch<T> job) {
-  using Term = SumOfMessages<false, Combine::mul>;
-  constexpr int depth = 4;
   const ReduceRows<T>& pass = job.pass;
   const Schedule& schedule = pass.schedule;
   const auto block = static_cast<std::int32_t>(blockIdx.x);
@@ -40,32 +73,30 @@ __global__ void __launch_bounds__(block_threads) reduce_vector_kernel(const Vect
   }
 
   const std::int32_t end = piece.begin + piece.length;
-  Entry<T> entries[depth];
-#pragma unroll
-  for (int step = 0; step < depth; ++step) {
-    entries[step] = load_entry<Term>(pass, piece.begin + lane + step * lanes, end);
-  }
+  std::int32_t at = (piece.begin & -run_entries) + lane * run_entries;
+  EntryRun<T> next = load_run(job, at, end);
   Wide<T> total = 0;
 #pragma unroll 1
-  for (std::int32_t at = piece.begin + lane; at < end; at += depth * lanes) {
-    Wide<T> values[depth];
-    T x[depth];
+  for (; at < end; at += lanes * run_entries) {
+    EntryRun<T> run = next;
+    T x[run_entries];
 #pragma unroll
-    for (int step = 0; step < depth; ++step) {
-      values[step] = entries[step].value;
-      x[step] = at + step * lanes < end ? load<1>(pass.first[entries[step].first])[0] : T{};
-      entries[step] = load_entry<Term>(pass, at + (depth + step) * lanes, end);
+    for (int item = 0; item < run_entries; ++item) {
+      const bool is_own = at + item >= piece.begin && at + item < end;
+      x[item] = is_own ? load<1>(pass.first[run.columns[item]])[0] : T{};
+      run.values[item] = is_own ? run.values[item] : 0;
     }
+    next = load_run(job, at + lanes * run_entries, end);
 #pragma unroll
-    for (int step = 0; step < depth; ++step) {
-      total =
-          Term::accumulate(pass.rule, total, Operands<T>{values[step], widen(x[step]), 0, 0, 0});
+    for (int item = 0; item < run_entries; ++item) {
+      const Operands<T> operands{run.values[item], widen(x[item]), 0, 0, 0};
+      total = VectorTerm::accumulate(pass.rule, total, operands);
     }
   }
   for (int distance = 1; distance < lanes; distance *= 2) {
     total += __shfl_xor_sync(all_lanes, total, distance);
   }
-  if (piece.row != no_row && lane == 0) finish_piece<Term>(pass, piece, 0, filled<1>(total));
+  if (piece.row != no_row && lane == 0) finish_piece<VectorTerm>(pass, piece, 0, filled<1>(total));
 }
 
 }  // namespace cukeel::detail
