@@ -24,6 +24,20 @@ CUKEEL_HOST_DEVICE void start_copy(void* to, const void* from) {
 #endif
 }
 
+/// Makes a batch of the copies started since the last one. It may be empty.
+CUKEEL_HOST_DEVICE void end_batch() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+template <int Latest>
+CUKEEL_HOST_DEVICE void wait_for_batches_except() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_group %0;" ::"n"(Latest) : "memory");
+#endif
+}
+
 CUKEEL_HOST_DEVICE void wait_for_copies() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");

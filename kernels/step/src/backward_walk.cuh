@@ -33,7 +33,7 @@ class BackwardWalk {
     CUKEEL_NO_UNROLL
     for (start_ = (call.layout.steps - 1) / stretch_steps * stretch_steps; start_ >= 0;
          start_ -= stretch_steps) {
-      steps_ = walk_.steps_from(start_);
+      steps_ = walk_.steps_from(start_, stretch_steps);
       if (steps_ > 0) take_stretch();
     }
     CUKEEL_UNROLL
@@ -63,8 +63,8 @@ class BackwardWalk {
 
   CUKEEL_HOST_DEVICE void fill_slots() const {
     const Group& group = walk_.group;
-    walk_.fetch(x_slots, walk_.call.x, start_);
-    walk_.fetch(grad_output_slots, walk_.call.output, start_);
+    walk_.template fetch<stretch_steps>(x_slots, walk_.call.x, start_);
+    walk_.template fetch<stretch_steps>(grad_output_slots, walk_.call.output, start_);
     Array<Quad, Model::states> states;
     CUKEEL_UNROLL
     for (int s = 0; s < Model::states; ++s) {

@@ -75,14 +75,16 @@ class Group {
   }
 
   /// Starts to copy `steps` steps to slots that lie `stride` apart. unpack() makes floats of one.
+  template <int MostSteps>
   CUKEEL_HOST_DEVICE void fetch(Quad* slots, int stride, const void* sequence, std::int64_t at,
                                 int steps) const {
     if (!is_packed_) {
       fetch_unpacked(slots, stride, sequence, at, inner_, steps, dtype_, size_);
     } else if (dtype_ == Dtype::float32) {
-      fetch_packed(slots, stride, static_cast<const float*>(sequence) + at, steps);
+      fetch_packed<MostSteps>(slots, stride, static_cast<const float*>(sequence) + at, steps);
     } else {
-      fetch_packed(slots, stride, static_cast<const std::uint16_t*>(sequence) + at, steps);
+      fetch_packed<MostSteps>(slots, stride, static_cast<const std::uint16_t*>(sequence) + at,
+                              steps);
     }
   }
 
@@ -100,10 +102,10 @@ class Group {
  private:
   using Halves = Pack<std::uint32_t, quad / 2>;
 
-  template <typename T>
+  template <int MostSteps, typename T>
   CUKEEL_HOST_DEVICE void fetch_packed(Quad* slots, int stride, const T* from, int steps) const {
     CUKEEL_UNROLL
-    for (int t = 0; t < stretch_steps; ++t, slots += stride, from += inner_) {
+    for (int t = 0; t < MostSteps; ++t, slots += stride, from += inner_) {
       if (t < steps) start_copy<quad * sizeof(T)>(slots, from);
     }
   }

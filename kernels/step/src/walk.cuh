@@ -1,7 +1,7 @@
 // What a group's two walks through time share. The CPU takes the same walks.
 //
-// A walk fetches a whole stretch of steps before it uses the first, which hides the memory's
-// latency. The stretch waits in the thread's slots, which on a GPU lie in shared memory.
+// A walk fetches several steps before it uses the first, which hides the memory's latency. They
+// wait in the thread's slots, which on a GPU lie in shared memory.
 #pragma once
 
 #include <cstdint>
@@ -16,8 +16,8 @@ namespace cukeel::detail {
 /// `Stride` is the distance between a thread's slots, where those of other threads lie.
 template <typename Model, int Stride>
 struct Walk {
-  [[nodiscard]] CUKEEL_HOST_DEVICE int steps_from(std::int64_t start) const {
-    return static_cast<int>(lesser<std::int64_t>(call.layout.steps - start, stretch_steps));
+  [[nodiscard]] CUKEEL_HOST_DEVICE int steps_from(std::int64_t start, int most) const {
+    return static_cast<int>(lesser<std::int64_t>(call.layout.steps - start, most));
   }
 
   [[nodiscard]] CUKEEL_HOST_DEVICE Quad& slot(int index) const {
@@ -25,8 +25,10 @@ struct Walk {
     return slots[offset];
   }
 
+  template <int MostSteps>
   CUKEEL_HOST_DEVICE void fetch(int first_slot, const void* sequence, std::int64_t start) const {
-    group.fetch(&slot(first_slot), Stride, sequence, group.at(start), steps_from(start));
+    group.fetch<MostSteps>(&slot(first_slot), Stride, sequence, group.at(start),
+                           steps_from(start, MostSteps));
   }
 
   [[nodiscard]] CUKEEL_HOST_DEVICE float* checkpoint(std::int64_t start, int state) const {
