@@ -8,6 +8,15 @@
 
 namespace cukeel::detail {
 
+/// Fused only on the GPU. So it is for gradients, and for values only if the product is exact.
+CUKEEL_HOST_DEVICE float multiply_add(float a, float b, float c) {
+#ifdef __CUDA_ARCH__
+  return fmaf(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
 CUKEEL_HOST_DEVICE float fast_exp2(float value) {
 #ifdef __CUDA_ARCH__
   asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(value));

@@ -86,10 +86,12 @@ class BackwardWalk {
 #ifdef __CUDA_ARCH__
     // The usual call gets a copy of the code, in which no step has a branch.
     if constexpr (is_small) {
-      if (walk_.fire.is_bell() && !has_sequences_) return take_neurons(walk_.fire.as_bell(), false);
+      if (walk_.fire.is_plain() && !has_sequences_ && steps_ % run_steps == 0) {
+        return take_neurons(walk_.fire.as_plain(), true);
+      }
     }
 #endif
-    take_neurons(walk_.fire, true);
+    take_neurons(walk_.fire, false);
   }
 
   /// Lanes whose slots share a bank of shared memory start at different neurons.
@@ -101,7 +103,7 @@ class BackwardWalk {
 #endif
   }
 
-  CUKEEL_HOST_DEVICE void take_neurons(const step::Surrogate& fire, bool reads_sequences) const {
+  CUKEEL_HOST_DEVICE void take_neurons(const step::Surrogate& fire, bool is_usual) const {
     CUKEEL_NO_UNROLL
     for (unsigned turn = 0; turn < quad; ++turn) {
       const auto neuron = static_cast<int>((turn + first_neuron()) % quad);
@@ -114,10 +116,9 @@ class BackwardWalk {
       }
       const Run early = advance(fire, neuron, 0, values);
       if (steps_ > run_steps) {
-        retreat(advance(fire, neuron, run_steps, values), neuron, run_steps, reads_sequences,
-                grads);
+        retreat(advance(fire, neuron, run_steps, values), neuron, run_steps, is_usual, grads);
       }
-      retreat(early, neuron, 0, reads_sequences, grads);
+      retreat(early, neuron, 0, is_usual, grads);
       CUKEEL_UNROLL
       for (int v = 0; v < Model::variables; ++v) walk_.slot(grad_slots + v)[neuron] = grads[v];
     }
@@ -134,12 +135,12 @@ class BackwardWalk {
     return run;
   }
 
-  CUKEEL_HOST_DEVICE void retreat(const Run& run, int neuron, int first, bool reads_sequences,
+  CUKEEL_HOST_DEVICE void retreat(const Run& run, int neuron, int first, bool is_usual,
                                   Variables& grads) const {
     CUKEEL_UNROLL_BY(unrolled_steps)
     for (int t = run_steps - 1; t >= 0; --t) {
-      const bool exists = t == 0 || first + t < steps_;
-      if (reads_sequences && exists) add_from_sequences(neuron, first + t, grads);
+      const bool exists = is_usual || t == 0 || first + t < steps_;
+      if (!is_usual && exists) add_from_sequences(neuron, first + t, grads);
       Variables before = grads;
       const float grad_output = walk_.slot(grad_output_slots + first + t)[neuron];
       walk_.slot(x_slots + first + t)[neuron] = Model::retreat(run[t], grad_output, before);

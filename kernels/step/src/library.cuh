@@ -16,17 +16,17 @@
 namespace cukeel::detail {
 
 /// A block's slots must fit the 48 KB of shared memory that every GPU gives.
-template <typename Model, bool IsBackward>
-constexpr int walk_threads = !IsBackward ? 128 : (Model::variables <= 12 ? 64 : 32);
+template <bool IsBackward>
+constexpr int walk_threads = IsBackward ? 32 : 128;
 
 template <typename Model, bool IsBackward, int Stride>
 using WalkOf =
     std::conditional_t<IsBackward, BackwardWalk<Model, Stride>, ForwardWalk<Model, Stride>>;
 
 template <typename Model, bool IsBackward>
-__global__ void __launch_bounds__(walk_threads<Model, IsBackward>)
+__global__ void __launch_bounds__(walk_threads<IsBackward>)
     walk_kernel(Call<Model> call, step::Surrogate fire, Grouping grouping) {
-  constexpr int threads = walk_threads<Model, IsBackward>;
+  constexpr int threads = walk_threads<IsBackward>;
   using Own = WalkOf<Model, IsBackward, threads>;
   __shared__ Quad slots[Own::slot_count * threads];
   const std::int64_t index = std::int64_t{blockIdx.x} * threads + threadIdx.x;
@@ -51,7 +51,7 @@ Status run_pass(const char* name, const Call<Model>& call) {
                              call.surrogate_arguments[1]);
   const Grouping grouping(call.layout, call.dtype, are_arrays_aligned(call));
   if (call.is_on_gpu != 0 && grouping.count > 0) {
-    constexpr int threads = walk_threads<Model, IsBackward>;
+    constexpr int threads = walk_threads<IsBackward>;
     const auto blocks = static_cast<unsigned>(ceil_div<std::int64_t>(grouping.count, threads));
     return launch(name, walk_kernel<Model, IsBackward>, {blocks, threads}, call.stream, call, fire,
                   grouping);

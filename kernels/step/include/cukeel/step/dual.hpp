@@ -37,7 +37,7 @@ class Dual {
     for (int i = 0; i < Inputs; ++i) {
       // Branches here would take the compiler minutes to remove from a large neuron.
       const float own = derivatives_[i];
-      const float sum = multiply_add(slope, operand.derivatives_[i], own);
+      const float sum = detail::multiply_add(slope, operand.derivatives_[i], own);
       const float product = slope * operand.derivatives_[i];
       const float changed = depends_on(i) ? sum : product;
       result.derivatives_[i] = operand.depends_on(i) ? changed : own;
@@ -136,15 +136,6 @@ class Dual {
  private:
   [[nodiscard]] CUKEEL_HOST_DEVICE bool depends_on(int index) const {
     return (depends_on_ >> index & 1U) != 0;
-  }
-
-  /// Derivatives may be fused. Values never are, since both passes must see the same spikes.
-  static CUKEEL_HOST_DEVICE float multiply_add(float a, float b, float c) {
-#ifdef __CUDA_ARCH__
-    return fmaf(a, b, c);
-#else
-    return a * b + c;
-#endif
   }
 
   float value_;

@@ -15,11 +15,11 @@ struct Resetting : Neuron {
   template <typename Real>
   [[nodiscard]] CUKEEL_HOST_DEVICE Real reset(Real h, Real spike, Real threshold) const {
     const float hardness = soft_reset ? 0 : 1;
-    const float kept = 1 - spike.value() * hardness;
+    const float kept = detail::multiply_add(-hardness, spike.value(), 1);
     const float added = soft_reset ? -threshold.value() : v_reset;
-    return Real(kept * h.value() + spike.value() * added)
+    return Real(detail::multiply_add(spike.value(), added, kept * h.value()))
         .through(h, kept)
-        .through(spike, detach_reset ? 0 : added - hardness * h.value())
+        .through(spike, detach_reset ? 0 : detail::multiply_add(-hardness, h.value(), added))
         .through(threshold, soft_reset ? -spike.value() : 0);
   }
 

@@ -39,15 +39,14 @@ class Surrogate {
   Surrogate(SurrogateKind kind, float first, float second)
       : kind_(kind), first_(first), second_(second), bell_(bell_of(kind, first, second)) {}
 
-  /// Whether its slope takes no branch.
-  [[nodiscard]] CUKEEL_HOST_DEVICE bool is_bell() const {
-    return kind_ < SurrogateKind::squarewave_fourier_series;
-  }
+  /// Whether its slope takes the fewest instructions, as the most used ones do.
+  [[nodiscard]] CUKEEL_HOST_DEVICE bool is_plain() const { return is_bell() && bell_.is_plain; }
 
-  /// A copy of a bell, which the compiler knows to be one.
-  [[nodiscard]] CUKEEL_HOST_DEVICE Surrogate as_bell() const {
+  /// A copy of a plain one, which the compiler knows to be so.
+  [[nodiscard]] CUKEEL_HOST_DEVICE Surrogate as_plain() const {
     Surrogate known = *this;
     known.kind_ = SurrogateKind::sigmoid;
+    known.bell_.is_plain = true;
     return known;
   }
 
@@ -67,20 +66,29 @@ class Surrogate {
   static constexpr float pi = 3.14159265F;
   static constexpr float log2_e = 1.44269504F;
 
+  [[nodiscard]] CUKEEL_HOST_DEVICE bool is_bell() const {
+    return kind_ < SurrogateKind::squarewave_fourier_series;
+  }
+
   /// One formula for most kinds, so that they need no branch. With d = |x| and
   /// e = 2^-(decay d + gauss d^2), it is `outside` from `width` on, and below it
-  /// (height - fall d) e / (1 + linear d + square d^2 + logistic e (e + 2)).
+  /// (height - fall d) e / ((base + logistic e + spread d)^2 + floor + linear d).
   struct Bell {
-    float height = 1, fall = 0, decay = 0, gauss = 0, linear = 0, square = 0, logistic = 0;
-    float width = INFINITY, outside = 0;
+    float height = 1, decay = 0, base = 1, logistic = 0, spread = 0, floor = 0;
+    bool is_plain = true;  ///< Whether it does without the members below.
+    float gauss = 0, fall = 0, linear = 0, width = INFINITY, outside = 0;
 
     CUKEEL_HOST_DEVICE float operator()(float x) const {
       constexpr float far = 1e30F;  // Infinity would make NaN of the terms that are 0.
       const float d = detail::minimum(fabsf(x), far);
-      const float e = detail::fast_exp2(-d * fmaf(gauss, d, decay));
-      const float divisor = fmaf(logistic * e, e + 2, fmaf(fmaf(square, d, linear), d, 1));
-      const float inside = fmaf(-fall, d, height) * e * detail::fast_reciprocal(divisor);
-      return d >= width ? outside : inside;
+      const auto line = [&](float slope, float at_0) {
+        return is_plain ? at_0 : fmaf(slope, d, at_0);
+      };
+      const float e = detail::fast_exp2(-d * line(gauss, decay));
+      const float root = fmaf(spread, d, fmaf(logistic, e, base));
+      const float divisor = fmaf(root, root, line(linear, floor));
+      const float inside = line(-fall, height) * e * detail::fast_reciprocal(divisor);
+      return !is_plain && d >= width ? outside : inside;
     }
   };
 
@@ -91,7 +99,7 @@ class Surrogate {
         bell.height = alpha, bell.decay = alpha * log2_e, bell.logistic = 1;
         break;
       case SurrogateKind::atan:
-        bell.height = alpha / 2, bell.square = (pi / 2 * alpha) * (pi / 2 * alpha);
+        bell.height = alpha / 2, bell.base = 0, bell.spread = pi / 2 * alpha, bell.floor = 1;
         break;
       case SurrogateKind::piecewise_quadratic:
         bell.height = alpha, bell.fall = alpha * alpha, bell.width = 1 / alpha;
@@ -100,10 +108,10 @@ class Surrogate {
         bell.height = alpha / 2, bell.decay = alpha * log2_e;
         break;
       case SurrogateKind::soft_sign:
-        bell.height = alpha / 2, bell.linear = 2 * alpha, bell.square = alpha * alpha;
+        bell.height = alpha / 2, bell.spread = alpha;
         break;
       case SurrogateKind::super_spike:
-        bell.height = alpha, bell.linear = 2, bell.square = 1;
+        bell.height = alpha, bell.spread = 1;
         break;
       case SurrogateKind::nonzero_sign_log_abs:
         bell.height = alpha, bell.linear = alpha;
@@ -120,6 +128,7 @@ class Surrogate {
       default:
         break;
     }
+    bell.is_plain = bell.gauss == 0 && bell.fall == 0 && bell.linear == 0 && std::isinf(bell.width);
     return bell;
   }
 
