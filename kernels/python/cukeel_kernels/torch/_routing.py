@@ -68,8 +68,9 @@ def route(
         if is_observed(arguments):
             return dispatched(arguments)
         try:
-            is_cast = _has_autocast() and _is_under_autocast(arguments[lead])
-            given = autocast(arguments) if is_cast else arguments
+            given = autocast(arguments) if _has_autocast() else arguments
+            if given is not arguments and not _is_under_autocast(arguments[lead]):
+                given = arguments
             shelf = shelf_of(given)
             replay = shelf and shelf[0].get(shelf[1])
         except (AttributeError, IndexError, RuntimeError, TypeError):
