@@ -17,8 +17,8 @@ Run = Callable[..., Any]
 
 USUAL = (16, 2**22)
 NAMES = (
-    "Lif Liaf Qif Eif Izhikevich Klif CubaLif ComplementaryLif ResonateAndFire TernaryLif "
-    "IntegerLif GatedLif ActivationAwareIf Stbif"
+    "Lif Integrator Liaf Qif Eif Izhikevich Klif CubaLif ComplementaryLif ResonateAndFire "
+    "TernaryLif IntegerLif GatedLif ActivationAwareIf Stbif"
 )
 CASES = [
     *((name, USUAL, torch.float32) for name in NAMES.split()),

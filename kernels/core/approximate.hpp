@@ -17,6 +17,11 @@ CUKEEL_HOST_DEVICE float multiply_add(float a, float b, float c) {
 #endif
 }
 
+/// For a factor of a gradient: one that has overflowed would make NaN of a product with 0.
+CUKEEL_HOST_DEVICE float bounded(float value, float bound) {
+  return fminf(fmaxf(value, -bound), bound);
+}
+
 CUKEEL_HOST_DEVICE float fast_exp2(float value) {
 #ifdef __CUDA_ARCH__
   asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(value));

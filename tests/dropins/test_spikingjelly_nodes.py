@@ -46,6 +46,19 @@ DETACHED_RESETS = [
     pytest.param({"v_reset": v_reset, "detach_reset": True}, marks=pytest.mark.slow)
     for v_reset in (None, -0.25)
 ]
+# In the others, SpikingJelly itself makes NaN of an infinite potential.
+KEEPING_INFINITY = [
+    ("NonSpikingIFNode", {}),
+    ("NonSpikingLIFNode", {}),
+    ("HalfThresholdIFNode", {}),
+    ("ILIFNode", {}),
+    *(
+        (f"{name}Node", {"v_reset": v_reset, "detach_reset": detach})
+        for name in ("IF", "SimpleIF", "TernaryIF", "CUBALIF", "ActivationAwareIF")
+        for v_reset in (None, 0.0)
+        for detach in (False, True)
+    ),
+]
 FALLS_BACK = pytest.mark.filterwarnings("ignore:.*runs its own code")
 ARGUMENTS = {"alpha": 2.5, "w": 0.6, "c": 0.05, "n": 4, "T_period": 6.0}
 ARGUMENTS |= {"beta": 0.7, "leak": 0.1, "k": 0.6}
@@ -167,7 +180,26 @@ class TestVersion2(AnyRelease):
         expected = read_out("cpu")
         with as_on_a_gpu():
             assert_same(read_out(device), expected, 1e-4)
-        assert passes == ["Liaf"] * 2
+        assert passes == ["Integrator"] * 2
+
+    @pytest.mark.parametrize(("name", "attributes"), KEEPING_INFINITY)
+    @pytest.mark.parametrize("step", [3, -1])
+    def test_an_input_that_overflowed(self, jelly, device, name, attributes, step):
+        node, signal = make(jelly, name, {}, **attributes), torch.randn(11, 3, 3, 5) + 0.7
+        signal[step, 0], signal[step, 1] = torch.inf, -torch.inf
+
+        def run(node, device):
+            output = torch.stack(list(node(x := leaf(signal, device))))
+            backpropagate(output)
+            return torch.stack([output.detach(), x.grad]).cpu()
+
+        expected = run(own := copy.deepcopy(node), "cpu")
+        with as_on_a_gpu():
+            got = run(node.to(device), device)
+        is_number = ~expected.isnan()
+        if step != -1 and "NonSpiking" not in name:
+            is_number &= ~own.v.isnan()  # It falls silent where the kernels' IF neuron is reset.
+        torch.testing.assert_close(got[is_number], expected[is_number], rtol=1e-4, atol=1e-4)
 
     @pytest.mark.parametrize("step_mode", ["s", "m"])
     @pytest.mark.parametrize("reset", RESETS)

@@ -4,6 +4,7 @@
 // All but decay_input select between values already computed, so that a step has no branch.
 #pragma once
 
+#include <cfloat>
 #include <cmath>
 #include <cukeel/neuron.hpp>
 
@@ -75,7 +76,7 @@ class LifStep {
 
   /// The gradient of h, from those of the spike and of the potential after reset.
   [[nodiscard]] CUKEEL_HOST_DEVICE float grad_h(float h, float grad_spike, float grad_v) const {
-    const float jump = is_hard_ ? rest_ - h : -threshold_;
+    const float jump = (is_hard_ ? rest_ : -threshold_) - bounded(h, is_hard_ ? FLT_MAX : 0);
     const float through_spike = detaches_ ? grad_spike : grad_spike + grad_v * jump;
     const float direct = is_hard_ && fires(h) ? 0 : grad_v;
     return through_spike * slope_(h - threshold_) + direct;

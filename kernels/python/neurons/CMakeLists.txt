@@ -1,6 +1,7 @@
 set(
   neurons
   Lif
+  Integrator
   Liaf
   Qif
   Eif

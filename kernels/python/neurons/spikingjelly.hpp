@@ -12,23 +12,25 @@ using step::Resetting;
 using step::Surrogate;
 
 struct Leaking : Resetting {
-  bool decay_input = true;
+  bool leaks = true, decay_input = true;
 
   /// The potential before a spike. `rate` is 1 / tau.
   template <typename Real>
   [[nodiscard]] CUKEEL_HOST_DEVICE Real charge(Real v, Real x, Real rate) const {
     const Real above_rest = v - (soft_reset ? 0 : v_reset);
-    return where(decay_input, v + (x - above_rest) * rate, v - above_rest * rate + x);
+    // A rate of 0 would make NaN of a potential that has overflowed.
+    const Real kept = where(leaks, v - above_rest * rate, v);
+    return where(leaks && decay_input, v + (x - above_rest) * rate, kept + x);
   }
 };
 
-/// LIF and ParametricLIF, and IF with a rate of 0 and no decay_input.
+/// LIF and ParametricLIF, and IF if it does not leak.
 template <typename Real>
 struct Lif : Leaking {
   Real v = 0, rate = 0.5F;
   CUKEEL_STATES(v)
   CUKEEL_PARAMETERS(rate)
-  CUKEEL_CONSTANTS(decay_input, v_threshold, v_reset, soft_reset, detach_reset)
+  CUKEEL_CONSTANTS(leaks, decay_input, v_threshold, v_reset, soft_reset, detach_reset)
 
   CUKEEL_HOST_DEVICE Real step(Real x, const Surrogate& fire) {
     v = charge(v, x, rate);
@@ -36,7 +38,21 @@ struct Lif : Leaking {
   }
 };
 
-/// LIAFNode before its activation. With an infinite threshold, it is a non-spiking node.
+/// The non-spiking nodes, whose output is their potential.
+template <typename Real>
+struct Integrator : step::Neuron {
+  Real v = 0;
+  float rate = 0.5F;
+  bool leaks = true;
+  CUKEEL_STATES(v)
+  CUKEEL_CONSTANTS(rate, leaks)
+
+  CUKEEL_HOST_DEVICE Real step(Real x, const Surrogate& /*fire*/) {
+    return v += where(leaks, (x - v) * rate, x);
+  }
+};
+
+/// LIAFNode before its activation.
 template <typename Real>
 struct Liaf : Leaking {
   Real v = 0;
@@ -161,13 +177,13 @@ struct ResonateAndFire : Resetting {
   }
 };
 
-/// Spikes of 1 and -1. TernaryIFNode has a rate of 0 and no decay_input.
+/// Spikes of 1 and -1. TernaryIFNode does not leak.
 template <typename Real>
 struct TernaryLif : Leaking {
   Real v = 0;
   float rate = 0.5F;
   CUKEEL_STATES(v)
-  CUKEEL_CONSTANTS(rate, decay_input, v_threshold, v_reset, soft_reset, detach_reset)
+  CUKEEL_CONSTANTS(rate, leaks, decay_input, v_threshold, v_reset, soft_reset, detach_reset)
 
   CUKEEL_HOST_DEVICE Real step(Real x, const Surrogate& fire) {
     const Real h = charge(v, x, Real(rate));

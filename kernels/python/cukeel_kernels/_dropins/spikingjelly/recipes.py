@@ -14,7 +14,6 @@ from .steps import SURROGATE_MODULE, NotCovered, Steps, neurons, rate_of, reset_
 Recipe = Callable[[Any, Tensor], Steps]
 """(node, x_seq)"""
 
-_NO_LEAK = {"rate": 0.0, "decay_input": False}
 _NO_SLOPE = neurons.Surrogate("LeakyKReLU", leak=0.0, k=0.0)
 _POINTWISE_FUNCTIONS = (torch.relu, torch.sigmoid, torch.tanh, nn.functional.relu)
 _POINTWISE_MODULES = (nn.ReLU, nn.LeakyReLU, nn.ELU, nn.SELU, nn.GELU, nn.SiLU, nn.Sigmoid, nn.Tanh)
@@ -31,7 +30,7 @@ def _resetting(neuron: Any, node: Any, names: str = "", **others: Any) -> Steps:
 
 
 def _simple_if(node: Any, x_seq: Tensor) -> Steps:
-    return _resetting(neurons.Lif, node, "", **_NO_LEAK)
+    return _resetting(neurons.Lif, node, leaks=False)
 
 
 def _simple_lif(node: Any, x_seq: Tensor) -> Steps:
@@ -51,9 +50,8 @@ def _liaf(node: Any, x_seq: Tensor) -> Steps:
 
 
 def non_spiking(node: Any, leaks: bool) -> Steps:
-    leak = {"rate": rate_of(node.tau)} if leaks else _NO_LEAK
-    members = {"v_threshold": math.inf, "detach_reset": True, **leak}
-    return Steps(neurons.Liaf, members, neurons.Surrogate("Sigmoid"))
+    members = {"rate": rate_of(node.tau)} if leaks else {"leaks": False}
+    return Steps(neurons.Integrator, members, neurons.Surrogate("Sigmoid"))
 
 
 def _qif(node: Any, x_seq: Tensor) -> Steps:
@@ -95,7 +93,7 @@ def _resonate_and_fire(node: Any, x_seq: Tensor) -> Steps:
 
 
 def _ternary_if(node: Any, x_seq: Tensor) -> Steps:
-    return _resetting(neurons.TernaryLif, node, "", **_NO_LEAK)
+    return _resetting(neurons.TernaryLif, node, leaks=False)
 
 
 def _ternary_lif(node: Any, x_seq: Tensor) -> Steps:
@@ -103,7 +101,7 @@ def _ternary_lif(node: Any, x_seq: Tensor) -> Steps:
 
 
 def _half_threshold_if(node: Any, x_seq: Tensor) -> Steps:
-    return _resetting(neurons.Lif, node, "", soft_reset=True, **_NO_LEAK)
+    return _resetting(neurons.Lif, node, soft_reset=True, leaks=False)
 
 
 def _integer_lif(node: Any, x_seq: Tensor) -> Steps:

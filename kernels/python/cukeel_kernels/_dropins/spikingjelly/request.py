@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -91,9 +90,9 @@ class Request:
 
     def _run_steps(self) -> operations.LifOutputs:
         x, learned = self.x_seq, self.rate if self.w is None else self.w.float().sigmoid()
-        rate = learned.to(x.device).float() if learned is not None else 1 / (self.tau or math.inf)
+        rate = learned.to(x.device).float() if learned is not None else 1 / (self.tau or 1)
         leaks = learned is not None or self.tau is not None
-        members = {"rate": rate, "decay_input": leaks and self.decay_input, **reset_of(self)}
+        members = {"rate": rate, "leaks": leaks, "decay_input": self.decay_input, **reset_of(self)}
         members["v_threshold"] = self.v_threshold
         steps = Steps(neurons.Lif, members, surrogate_of(self.surrogate_function))
         record = ("v",) if self.store_v_seq else ()

@@ -1,6 +1,7 @@
 // A base for the many neurons that fire at a threshold and are then reset.
 #pragma once
 
+#include <cfloat>
 #include <cukeel/step.hpp>
 
 namespace cukeel::step {
@@ -17,9 +18,10 @@ struct Resetting : Neuron {
     const float hardness = soft_reset ? 0 : 1;
     const float kept = detail::multiply_add(-hardness, spike.value(), 1);
     const float added = soft_reset ? -threshold.value() : v_reset;
+    const float lost = detail::bounded(h.value(), detach_reset || soft_reset ? 0 : FLT_MAX);
     return Real(detail::multiply_add(spike.value(), added, kept * h.value()))
         .through(h, kept)
-        .through(spike, detach_reset ? 0 : detail::multiply_add(-hardness, h.value(), added))
+        .through(spike, (detach_reset ? 0 : added) - lost)
         .through(threshold, soft_reset ? -spike.value() : 0);
   }
 
