@@ -178,17 +178,18 @@ def used_once(report: Report, gpu: Gpu, ops: Any, graphs: dict[str, Graph]) -> N
         report.at_most(f"{name}, new graphs: peak over index_add's", peak, 0.5)
 
 
-def pyg_step(make: Callable[[int, int], Any], graph: Graph, contender: str) -> Step:
+def pyg_step(make: Callable[[int, int], Any], graph: Graph, weighs: bool, contender: str) -> Step:
     layers, x = two_layers(make), torch.randn(graph.rows, SIZES[0], device="cuda")
     for layer in layers if contender == PYG else ():
         layer.propagate = types.MethodType(type(layer).propagate, layer)
     gcn = vars(importlib.import_module("torch_geometric.nn.conv.gcn_conv"))
     ours = gcn["gcn_norm"]
     gcn_norm = inspect.unwrap(ours) if contender == PYG else ours
+    edges = (graph.indices, graph.values) if weighs else (graph.indices,)
 
     def network() -> Tensor:
         gcn["gcn_norm"] = gcn_norm
-        y = layers[1](layers[0](x, graph.indices).relu(), graph.indices)
+        y = layers[1](layers[0](x, *edges).relu(), *edges)
         gcn["gcn_norm"] = ours
         return y
 
@@ -201,13 +202,16 @@ def through_pyg(report: Report, gpu: Gpu, graphs: dict[str, Graph]) -> None:
     kinds: dict[str, Any] = {
         "GCNConv": nn.GCNConv,
         "GCNConv, cached": partial(nn.GCNConv, cached=True),
+        "GCNConv, weighted": nn.GCNConv,
+        "GCNConv, weighted and not normalised": partial(nn.GCNConv, normalize=False),
         "SAGEConv": nn.SAGEConv,
         "GINConv": lambda *sizes: nn.GINConv(torch.nn.Linear(*sizes)),
     }
     comparison = Comparison(report, gpu, "PyG's layers")
     for (name, graph), (kind, make) in itertools.product(graphs.items(), kinds.items()):
         case, is_large = f"{name}, {kind}", len(graph.values) >= LARGE
-        time, peak = comparison.add(case, {n: pyg_step(make, graph, n) for n in (OURS, PYG)})
+        steps = {name: pyg_step(make, graph, "weighted" in kind, name) for name in (OURS, PYG)}
+        time, peak = comparison.add(case, steps)
         report.at_least(f"{case}: speed over PyG's", 1 / time, 3 if is_large else 1)
         if is_large:
             report.at_least(f"{case}: PyG's peak over ours", 1 / peak, 3)

@@ -100,14 +100,48 @@ def test_gcns_weights_are_pygs_bit_for_bit(nn, device, flow, dtype, improved, ad
         assert_close(gcn_norm(*arguments), gcn_norm.__wrapped__(*arguments), rtol=0, atol=0)
 
 
-def test_gcns_weights_take_fewer_operations_than_pygs(nn, device):
+@pytest.mark.parametrize("flow", ["source_to_target", "target_to_source"])
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64, torch.bfloat16])
+@pytest.mark.parametrize("improved", [False, True])
+def test_gcn_normalises_given_weights_as_pyg_does(nn, device, flow, dtype, improved):
+    gcn_norm, distinct = nn.conv.gcn_conv.gcn_norm, edges(device).unique(dim=1)
+    no_loops = distinct[:, distinct[0] != distinct[1]]
+    for edge_index in (distinct, distinct.int(), distinct[:, :0], no_loops, no_loops.int()):
+        # Quarters add up exactly, in any order. Nodes 0 and 1 have no weight, or a negative one.
+        weights = torch.randint(1, 9, edge_index.shape[1:], device=device).to(dtype) / 4
+        weights[(edge_index == 0).any(0)], weights[(edge_index == 1).any(0)] = 0, -1
+        arguments = edge_index, weights.requires_grad_(), NODES, improved, True, flow, dtype
+        got, expected = gcn_norm(*arguments), gcn_norm.__wrapped__(*arguments)
+        assert_close(got, expected, rtol=0, atol=0, equal_nan=True)
+        gradients = [torch.autograd.grad(each[1].sum(), weights) for each in (got, expected)]
+        assert_close(*gradients, equal_nan=True)
+
+
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_gcn_under_deterministic_algorithms(nn, device, is_weighted):
+    edge_index = edges(device)
+    weights = torch.rand(300, device=device, requires_grad=True) if is_weighted else None
+    layer, x = LAYERS["GCN"](nn).to(device), features(device)
+    leaves = [x, weights] if is_weighted else [x]
+    torch.use_deterministic_algorithms(True)
+    try:
+        first, second = (results(layer, leaves, x, edge_index, weights) for _ in range(2))
+    finally:
+        torch.use_deterministic_algorithms(False)
+    assert_close(first, second, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_gcns_weights_take_fewer_operations_than_pygs(nn, device, is_weighted):
     def operations(function):
         with torch.autograd.profiler.profile() as profile:
             function(*arguments)
         return sum(event.cpu_parent is None for event in profile.function_events)
 
     gcn_norm = nn.conv.gcn_conv.gcn_norm
-    arguments = edges(device), None, NODES, False, True, "source_to_target", torch.float32
+    edge_index = torch.arange(NODES, device=device).reshape(2, -1)
+    weights = torch.rand(NODES // 2, device=device) if is_weighted else None
+    arguments = edge_index, weights, NODES, False, True, "source_to_target", torch.float32
     assert operations(gcn_norm) < 0.7 * operations(gcn_norm.__wrapped__)
 
 
@@ -195,9 +229,10 @@ def test_a_subclass_keeps_its_own_message(nn, launched):
     LAYERS["GIN"](nn)
     x, edge_index = features("cpu"), edges("cpu")
     expected = x.index_add(0, edge_index[1], 2 * x[edge_index[0]])
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("cukeel_kernels._dropins.fallback.tell", lambda *_: None)
-        assert_close(Doubled(torch.nn.Identity())(x, edge_index), expected)
+    with pytest.warns(RuntimeWarning, match="the subclass Doubled") as told:
+        for _ in range(2):
+            assert_close(Doubled(torch.nn.Identity())(x, edge_index), expected)
+    assert sum("Doubled" in str(each.message) for each in told) == 1
     assert not launched
 
 

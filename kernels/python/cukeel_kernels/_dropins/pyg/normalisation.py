@@ -1,4 +1,4 @@
-"""The weights that GCNConv gives an unweighted graph. On a small one they are half of a step."""
+"""The weights that GCNConv gives a graph's edges. On a small graph they are half of a step."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from torch import Tensor
 from .. import fallback
 
 _AS_THE_LAYER_CALLS = 7
+_DTYPES = (torch.float32, torch.float64)
 _TARGETS = {"source_to_target": 1, "target_to_source": 0}
 
 
@@ -33,24 +34,61 @@ def _gcn_norm(*arguments: Any, own: Any, shortcut: Any, **named: Any) -> Any:
 
 
 def _shortcut(arguments: tuple[Any, ...]) -> tuple[Tensor, Tensor] | None:
-    """PyG's result bit for bit, in fewer launches: with a loop at each node, no degree is 0."""
+    """PyG's result bit for bit, in fewer launches and waits."""
     if len(arguments) != _AS_THE_LAYER_CALLS or fallback.is_compiling() or fallback.is_watched():
         return None
-    edge_index, weights, nodes, _, adds_loops, flow, dtype = arguments
+    edge_index, weights, nodes, is_improved, adds_loops, flow, dtype = arguments
     if not (
         type(nodes) is int  # Under torch.jit.trace it is a tensor.
-        and type(edge_index) is Tensor
-        and edge_index.layout == torch.strided
+        and _is_plain(edge_index)
         and edge_index.shape[:-1] == (2,)
-        and weights is None
         and adds_loops
         and flow in _TARGETS
-        and dtype in (torch.float32, torch.float64)
     ):
         return None
-    device = edge_index.device
-    others = edge_index[:, torch.ne(*edge_index.unbind())]
-    edges = torch.cat([others, torch.arange(nodes, device=device).expand(2, -1)], 1)
-    degrees = torch.zeros(nodes, dtype=dtype, device=device)
-    degrees.scatter_(0, edges[_TARGETS[flow]], 1, reduce="add")
+    if weights is None and dtype in _DTYPES:
+        return _unweighted(edge_index, nodes, _TARGETS[flow], dtype)
+    if (
+        _is_plain(weights)
+        and weights.shape == edge_index.shape[1:]
+        and weights.device == edge_index.device
+        and weights.dtype in _DTYPES
+        and not torch._C._are_functorch_transforms_active()
+    ):
+        return _weighted(edge_index, nodes, _TARGETS[flow], weights, 2 if is_improved else 1)
+    return None
+
+
+def _is_plain(tensor: Any) -> bool:
+    return type(tensor) in (Tensor, torch.nn.Parameter) and tensor.layout == torch.strided
+
+
+def _with_loops(edges: Tensor, nodes: int) -> Tensor:
+    return torch.cat([edges, torch.arange(nodes, device=edges.device).expand(2, -1)], 1)
+
+
+def _unweighted(
+    edge_index: Tensor, nodes: int, target: int, dtype: torch.dtype
+) -> tuple[Tensor, Tensor]:
+    """With a loop at each node, no degree is 0."""
+    edges = _with_loops(edge_index[:, torch.ne(*edge_index.unbind())], nodes)
+    degrees = torch.zeros(nodes, dtype=dtype, device=edges.device)
+    degrees.scatter_(0, edges[target], 1, reduce="add")
     return edges, torch.mul(*degrees.pow_(-0.5).take(edges).unbind())
+
+
+def _weighted(
+    edge_index: Tensor, nodes: int, target: int, weights: Tensor, loop_weight: int
+) -> tuple[Tensor, Tensor]:
+    """It waits for the GPU once, or twice if the graph has loops. PyG waits four times."""
+    is_other = torch.ne(*edge_index.unbind())
+    loop_weights = weights.new_full((nodes,), loop_weight)
+    others = is_other.nonzero().squeeze(1)
+    if len(others) < len(weights):
+        loops = is_other.logical_not().nonzero().squeeze(1)
+        loop_weights[edge_index[0, loops]] = weights[loops]
+        edge_index, weights = edge_index[:, others], weights[others]
+    edges, weights = _with_loops(edge_index, nodes), torch.cat([weights, loop_weights])
+    scales = weights.new_zeros(nodes).scatter_add_(0, edges[target], weights).pow_(-0.5)
+    sources, targets = scales.masked_fill_(scales == torch.inf, 0)[edges].unbind()
+    return edges, sources * weights * targets

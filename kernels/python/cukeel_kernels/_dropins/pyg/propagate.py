@@ -32,7 +32,7 @@ _DTYPES = (torch.float32, torch.float64, torch.float16, torch.bfloat16)
 
 def replace_methods(module: ModuleType) -> None:
     """PyG generates a class's propagate() when it makes or loads the first layer of it."""
-    layers = [getattr(module, name) for name in _LAYERS]
+    layers = tuple(getattr(module, name) for name in _LAYERS)
     generate = module.MessagePassing._set_jittable_templates
 
     def take_over(layer: Any) -> None:
@@ -43,6 +43,8 @@ def replace_methods(module: ModuleType) -> None:
     def generate_and_take_over(self: Any, *arguments: Any, **keywords: Any) -> None:
         generate(self, *arguments, **keywords)
         take_over(type(self))
+        if isinstance(self, layers) and type(self) not in layers:
+            fallback.tell("PyG", f"the subclass {type(self).__name__}")
 
     module.MessagePassing._set_jittable_templates = generate_and_take_over
     for layer in layers:
