@@ -217,6 +217,23 @@ def test_a_row_times_a_vector_takes_nothing_from_the_next(device, rng, spare):
         assert_equal("y", shifted.forward(inputs), expected)
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize(
+    ("nodes", "degree"), [(300_000, 2), (150_000, 7), (70_000, 12), (9000, 50), (1 << 16, 129)]
+)
+def test_a_vector_at_each_number_of_lanes_and_threads(rng, nodes, degree):
+    """Some rows are long enough for a whole warp to take them, and some for a merge."""
+    device, degrees = devices.Device(is_cuda=True), rng.poisson(degree, nodes)
+    degrees[rng.integers(nodes, size=300)] = rng.integers(0, 600, 300)
+    degrees[[0, 5, -1]] = 60, 20_000, 60
+    rows = np.arange(nodes).repeat(degrees)
+    coo = {"rows": nodes, "columns": nodes, "row_indices": rows}
+    coo["column_indices"] = rng.integers(nodes, size=len(rows))
+    inputs = random_inputs(rng, coo, 1, reduce=Reduce.mean if degree == 7 else Reduce.add)
+    check_product(plan := Plan(device, coo), coo, inputs, rng)
+    assert_identical(all_results(InWorkspace(device, coo), inputs), all_results(plan, inputs))
+
+
 @both_products
 @pytest.mark.parametrize("reduce", [Reduce.add, Reduce.min], ids=["add", "min"])
 def test_each_gradient_can_be_had_alone(device, rng, relations, reduce):

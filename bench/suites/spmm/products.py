@@ -12,6 +12,8 @@ from .graphs import Graph, Tensor
 
 FEATURES = (32, 64, 128, 256)
 TYPICAL_FEATURES = 128
+VECTOR_SHAPES = (20_000, 400), (131_072, 200), (500_000, 32), (2_400_000, 50), (8_000_000, 3)
+"""Nodes and their mean degree."""
 BEST = "best cuSPARSE"
 
 
@@ -24,6 +26,7 @@ class Products:
         self.grad_values = report.table("gradient of values")
         self.awkward = report.table("awkward cases")
         self.public = report.table("forward on public graphs")
+        self.vectors = report.table("one feature on further random graphs")
         self.planning = report.table("planning, wall time")
 
     def run(self) -> None:
@@ -51,6 +54,11 @@ class Products:
             for features in (1, TYPICAL_FEATURES):
                 x = plan.graph.features(features)
                 self.public.add(f"{name} D={features}", self.time_forward(plan, x))
+
+        for nodes, degree in VECTOR_SHAPES:
+            plan = SparsePlan(graphs.skewed(nodes, nodes * degree, 0.6, 3))
+            figures = self.time_forward(plan, plan.graph.features(1))
+            self.vectors.add(f"{nodes:,} rows of {degree}", figures)
 
         star = graphs.star(1_000_000)
         figures = self.time_forward(SparsePlan(star), star.features(TYPICAL_FEATURES))

@@ -57,6 +57,8 @@ struct Schedule {
   SplitRow* light_rows;
   SplitRow* heavy_rows;
   std::int32_t* degrees;  ///< The entries of each row.
+  std::int32_t* begins;   ///< The first entry of each row, or no_row for a split one.
+  std::int32_t rows;
   ScheduleCounts counts;
 };
 

@@ -7,10 +7,10 @@
 #include "../for_each.cuh"
 #include "core/launch.cuh"
 #include "early_launch.cuh"
+#include "launch_vector.cuh"
 #include "merge_slots.cuh"
 #include "multiply_stacks.cuh"
 #include "reduce_pieces.cuh"
-#include "reduce_vector.cuh"
 #include "sum_features.cuh"
 #include "sweep_pieces.cuh"
 
@@ -71,45 +71,6 @@ __global__ void __launch_bounds__(block_threads)
   for (std::int32_t row = piece.begin; row < piece.begin + piece.length; ++row) {
     store_streaming(pass.output[row] + feature, share);
   }
-}
-
-template <typename T>
-bool is_matrix_times_vector(const ReduceRows<T>& pass) {
-  return pass.features == 1 &&
-         pass.with_term([](auto term) { return std::is_same_v<decltype(term), VectorTerm>; });
-}
-
-/// It sets the order of summation, and so depends on the matrix alone.
-int vector_lane_bits(std::int32_t entries, std::int64_t rows) {
-  constexpr std::int64_t resident_threads = 1 << 18;
-  const std::int64_t lanes = greater(resident_threads, std::int64_t{entries} / 4) / rows;
-  return std::clamp(ceil_log2(lanes + 1) - 1, 2, 5);
-}
-
-template <typename T>
-Status reduce_vector(const char* operation, cudaStream_t stream, const ReduceRows<T>& pass) {
-  const ScheduleCounts& counts = pass.schedule.counts;
-  const int lane_bits = vector_lane_bits(pass.entries, pass.output_elements);
-  const auto blocks_for = [&](std::int32_t pieces) {
-    return ceil_div(pieces, block_threads >> lane_bits);
-  };
-  const auto shape = [](std::int32_t blocks) {
-    return LaunchShape{static_cast<unsigned>(blocks), block_threads};
-  };
-  const bool is_packed = pass.value_places == nullptr && is_aligned(pass.values, vector_bytes) &&
-                         is_aligned(pass.first_indices, vector_bytes);
-  const std::int32_t packed = is_packed ? pass.entries & -run_entries : 0;
-  const VectorLaunch<T> split{pass, lane_bits, packed, true, blocks_for(counts.slots)};
-  const VectorLaunch<T> whole{pass, lane_bits, packed, false, blocks_for(counts.pieces)};
-  const auto kernel = reduce_vector_kernel<T>;
-  if (counts.slots == 0)
-    return launch(operation, kernel, shape(whole.reducing_blocks), stream, whole);
-
-  CUKEEL_RETURN_IF_FAILED(launch(operation, kernel, shape(split.reducing_blocks), stream, split));
-  const std::int32_t merging_blocks =
-      counts.heavy_rows + ceil_div(counts.light_rows, teams_per_block);
-  return launch_early(operation, kernel, shape(whole.reducing_blocks + merging_blocks), stream,
-                      whole);
 }
 
 /// Only for these is the sweep built, since each takes time to compile.
@@ -183,7 +144,7 @@ Status sum_features(const char* operation, cudaStream_t stream, const SumFeature
 
 template <typename T>
 Status CudaPasses<T>::run(const ReduceRows<T>& pass) const {
-  if (is_matrix_times_vector(pass)) return reduce_vector(operation, stream, pass);
+  if (is_matrix_times_vector(pass)) return launch_vector(operation, stream, pass);
   const auto run_at_width = [&](auto width) {
     using Width = decltype(width);
     const auto reduce = [&](auto term) {

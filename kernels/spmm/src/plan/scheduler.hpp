@@ -43,6 +43,7 @@ struct CutRows {
     const std::int32_t end = offsets[row + 1];
     schedule.degrees[row] = end - begin;
     const std::int32_t length = piece_length(base_length, end - begin);
+    schedule.begins[row] = end - begin <= length ? begin : no_row;
     if (end - begin <= length) {
       schedule.pieces[row] = {begin, end - begin, row, no_slot};
       return;
@@ -109,6 +110,8 @@ class Scheduler {
     carver.take(schedule.light_rows, schedule.counts.light_rows);
     carver.take(schedule.heavy_rows, schedule.counts.heavy_rows);
     carver.take(schedule.degrees, rows);
+    carver.take(schedule.begins, rows);
+    schedule.rows = rows;
   }
 
   void lay_out_scratch(Carver& carver, std::int32_t most_rows) {
