@@ -81,6 +81,51 @@ def test_blocks_of_images(slayer, both_paths):
     compare(both_paths, network, x)
 
 
+@pytest.mark.parametrize("scale", [64, 1, 4096, 96])
+def test_weights_are_rounded_as_lava_dl_rounds_them(slayer, device, scale):
+    neuron = slayer.neuron.cuba.Neuron(**LEAKY, scale=scale)
+    ties = torch.arange(-300, 300) / scale
+    odd = torch.tensor([torch.nan, torch.inf, -torch.inf, 1e30, -1e30, 1e-30])
+    weights = torch.cat([ties, ties.nextafter(ties + 1), ties.nextafter(ties - 1), odd])
+
+    def results(quantize):
+        backpropagate(rounded := quantize(neuron, weight := leaf(weights, device)))
+        return (rounded, weight.grad), rounded.grad_fn.name()
+
+    with as_on_a_gpu():
+        got, function = results(quantize := type(neuron).quantize_8bit)
+    expected = results(quantize.__wrapped__)[0]
+    torch.testing.assert_close(got, expected, rtol=0, atol=0, equal_nan=True)
+    assert ("EightBits" in function) == (scale != 96)
+
+
+def test_a_rounding_of_the_programs_own_is_kept(slayer, device, monkeypatch):
+    monkeypatch.setattr(slayer.neuron.base, "quantize", lambda weight, step: weight)
+    weight = torch.rand(9, device=device)
+    with as_on_a_gpu():
+        assert slayer.neuron.cuba.Neuron(**LEAKY).quantize_8bit(weight).equal(weight)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "shape", "is_flat"),
+    [(9, (3, 9, 7), True), (9, (3, 9, 1, 1, 7), True), ((2, 3, 4), (3, 4, 3, 2, 7), False)],
+)
+def test_dense_synapse(slayer, device, inputs, shape, is_flat):
+    synapse, x = slayer.synapse.Dense(inputs, 5), events(shape)
+    synapse.weight.data = torch.randint_like(synapse.weight, -4, 5)  # TF32 holds these exactly.
+
+    def results(device):
+        moved = copy.deepcopy(synapse).to(device)
+        output = moved(signal := leaf(x, device))
+        output.backward(output.detach())
+        return output, output.stride()[-1], signal.grad, moved.weight.grad
+
+    expected = results("cpu")
+    with as_on_a_gpu(), mock.patch("torch.nn.functional.conv2d", wraps=torch.conv2d) as conv2d:
+        torch.testing.assert_close(results(device), expected, check_device=False)
+    assert conv2d.called == is_flat
+
+
 def test_first_call_draws_what_lava_dl_draws(slayer, both_paths, device):
     """Each device has its own random numbers, so the reference is lava-dl's block, unfused."""
     neuron = LEARNING | {"shared_param": False, "dropout": slayer.neuron.Dropout(p=0.3)}

@@ -9,6 +9,7 @@ from .capture import hold_buffers, refusing_carried_spikes
 from .cuba import fuse_blocks
 from .cuba import fuse_neuron as fuse_neuron
 from .extensions import replace_delay, replace_extension
+from .synapses import Functional, fuse_rounding
 from .waits import make_tensors_in_place
 
 
@@ -38,10 +39,12 @@ def adapt_norms(module: ModuleType) -> None:
 
 def adapt_neurons(module: ModuleType) -> None:
     hold_buffers(module.Neuron)
+    fuse_rounding(module)
 
 
 def adapt_synapses(module: ModuleType) -> None:
     make_tensors_in_place(module, module.Pool)
+    vars(module)["F"] = Functional()
 
 
 def adapt_blocks(module: Any) -> None:

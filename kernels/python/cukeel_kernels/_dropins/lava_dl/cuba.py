@@ -19,10 +19,10 @@ import cukeel_kernels.torch as operations
 
 from .. import fallback
 from . import extensions
+from .origin import SLAYER, home_of, is_lava_dls
 
 Function = Callable[..., Any]
 
-_SLAYER = "lava.lib.dl.slayer."
 # Their forward() ends in a neuron, a shift of one step and a delay.
 _BLOCKS = "AbstractDense", "AbstractConv", "AbstractConvT", "AbstractPool", "AbstractUnpool"
 _HOOKS = "forward_hooks", "forward_pre_hooks", "backward_hooks", "backward_pre_hooks"
@@ -34,7 +34,7 @@ _cuba: Any = None
 def fuse_neuron(module: Any) -> None:
     global _cuba
     _cuba, original = module, module.Neuron.forward
-    if not _is_lava_dls(original):
+    if not is_lava_dls(original):
         return
 
     @functools.wraps(original)
@@ -54,7 +54,7 @@ def fuse_neuron(module: Any) -> None:
 
 def fuse_blocks(module: Any) -> None:
     for block in [getattr(module, name) for name in _BLOCKS]:
-        if _is_lava_dls(block.forward, inspect.unwrap(module.step_delay)):
+        if is_lava_dls(block.forward, inspect.unwrap(module.step_delay)):
             block.forward = _fusing(block.forward, module)
 
 
@@ -140,30 +140,21 @@ def _is_fusable(block: Any, x: Tensor) -> bool:
     return (
         _is_plain(neuron, __name__)
         and neuron.persistent_state is not True
-        and (neuron.drop is None or _is_plain(neuron.drop, f"{_SLAYER}neuron.dropout"))
-        and (delay is None or (_is_plain(delay, f"{_SLAYER}axon.delay") and _moves_steps(delay)))
+        and (neuron.drop is None or _is_plain(neuron.drop, f"{SLAYER}neuron.dropout"))
+        and (delay is None or (_is_plain(delay, f"{SLAYER}axon.delay") and _moves_steps(delay)))
         and _is_covered(neuron, x)
     )
 
 
 def _moves_steps(delay: Any) -> bool:
-    return bool(delay.sampling_time == 1) and _is_lava_dls(delay.clamp)
+    return bool(delay.sampling_time == 1) and is_lava_dls(delay.clamp)
 
 
 def _is_plain(module: Any, home: str) -> bool:
     """Whether calling it would run a forward() from that Python module, and nothing else."""
-    return _home(getattr(module, "forward", None)) == home and not any(
+    return home_of(getattr(module, "forward", None)) == home and not any(
         getattr(module, f"_{hooks}") or getattr(all_modules, f"_global_{hooks}") for hooks in _HOOKS
     )
-
-
-def _is_lava_dls(*functions: Any) -> bool:
-    return all(_home(function).startswith(_SLAYER) for function in functions)
-
-
-def _home(function: Any) -> str:
-    """Unlike __module__, this is not copied by functools.wraps."""
-    return str(getattr(function, "__globals__", {}).get("__name__"))
 
 
 def _is_covered(neuron: Any, signal: Tensor) -> bool:
@@ -191,7 +182,7 @@ def _obstacle(neuron: Any) -> str | None:
     spike = _cuba.Spike
     surrogate = getattr(spike.backward, "__globals__", {}).get("_spike_backward")
     parts = neuron.dynamics, neuron.spike, _cuba.quantize, _cuba.leaky_integrator.dynamics
-    if not _is_lava_dls(*parts, spike.forward, spike.backward, surrogate):
+    if not is_lava_dls(*parts, spike.forward, spike.backward, surrogate):
         return "the spikes of a CUBA neuron of which the program has replaced a part"
     if neuron.graded_spike is True and not _falls_below_threshold(surrogate):
         return "graded spikes, whose surrogate is another before version 0.6"
