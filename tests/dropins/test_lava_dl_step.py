@@ -89,7 +89,8 @@ def test_weights_are_rounded_as_lava_dl_rounds_them(slayer, device, scale):
     weights = torch.cat([ties, ties.nextafter(ties + 1), ties.nextafter(ties - 1), odd])
 
     def results(quantize):
-        backpropagate(rounded := quantize(neuron, weight := leaf(weights, device)))
+        rounded = quantize(neuron, weight := leaf(weights, device))
+        rounded.backward(weight.detach())  # So some gradients are not finite.
         return (rounded, weight.grad), rounded.grad_fn.name()
 
     with as_on_a_gpu():
@@ -99,16 +100,36 @@ def test_weights_are_rounded_as_lava_dl_rounds_them(slayer, device, scale):
     assert ("EightBits" in function) == (scale != 96)
 
 
-def test_a_rounding_of_the_programs_own_is_kept(slayer, device, monkeypatch):
-    monkeypatch.setattr(slayer.neuron.base, "quantize", lambda weight, step: weight)
-    weight = torch.rand(9, device=device)
+@pytest.mark.parametrize("part", ["function", "class", "forward", "backward"])
+def test_a_rounding_of_the_programs_own_is_kept(slayer, device, monkeypatch, part):
+    names = slayer.neuron.base.quantize.__globals__
+    if part == "function":
+        monkeypatch.setattr(slayer.neuron.base, "quantize", lambda weight, step: weight)
+    elif part == "class":
+        monkeypatch.setitem(names, "_quantize", names["_floor"])
+    else:
+        own = {"forward": lambda _, x, step: x + 0, "backward": lambda _, x: (x / 2, None)}
+        monkeypatch.setattr(names["_quantize"], part, staticmethod(own[part]))
+    neuron, weights = slayer.neuron.cuba.Neuron(**LEAKY), torch.rand(99)
+
+    def results(device):
+        backpropagate(rounded := neuron.quantize_8bit(weight := leaf(weights, device)))
+        return rounded.cpu(), weight.grad.cpu()
+
+    expected = results("cpu")
     with as_on_a_gpu():
-        assert slayer.neuron.cuba.Neuron(**LEAKY).quantize_8bit(weight).equal(weight)
+        torch.testing.assert_close(results(device), expected)
+
+
+def test_a_synapse_compiles_as_one_graph(slayer, device):
+    synapse, x = slayer.block.cuba.Dense(LEAKY, 9, 9).synapse.to(device), events().to(device)
+    compiled = torch.compile(synapse, fullgraph=True, backend="eager")
+    torch.testing.assert_close(compiled(x), synapse(x))
 
 
 @pytest.mark.parametrize(
     ("inputs", "shape", "is_flat"),
-    [(9, (3, 9, 7), True), (9, (3, 9, 1, 1, 7), True), ((2, 3, 4), (3, 4, 3, 2, 7), False)],
+    [(9, (3, 9, 7), True), (9, (3, 9, 1, 1, 7), False), ((2, 3, 4), (3, 4, 3, 2, 7), False)],
 )
 def test_dense_synapse(slayer, device, inputs, shape, is_flat):
     synapse, x = slayer.synapse.Dense(inputs, 5), events(shape)

@@ -117,6 +117,18 @@ def test_gcn_normalises_given_weights_as_pyg_does(nn, device, flow, dtype, impro
         assert_close(*gradients, equal_nan=True)
 
 
+@pytest.mark.filterwarnings("ignore::torch.jit.TracerWarning", "ignore::DeprecationWarning")
+def test_a_trace_of_gcn_norm_serves_a_graph_with_loops(nn):
+    def normalised(edge_index, weights, function=nn.conv.gcn_conv.gcn_norm):
+        return function(edge_index, weights, 3, False, True, "source_to_target", None)
+
+    ring, weights = torch.tensor([[0, 1, 2], [1, 2, 0]]), torch.rand(3)
+    traced = torch.jit.trace(normalised, (ring, weights))
+    ring[1, 0] = 0
+    expected = normalised(ring, weights, nn.conv.gcn_conv.gcn_norm.__wrapped__)
+    assert_close(traced(ring, weights), expected)
+
+
 @pytest.mark.parametrize("is_weighted", [False, True])
 def test_gcn_under_deterministic_algorithms(nn, device, is_weighted):
     edge_index = edges(device)
@@ -230,9 +242,9 @@ def test_a_subclass_keeps_its_own_message(nn, launched):
     x, edge_index = features("cpu"), edges("cpu")
     expected = x.index_add(0, edge_index[1], 2 * x[edge_index[0]])
     with pytest.warns(RuntimeWarning, match="the subclass Doubled") as told:
-        for _ in range(2):
-            assert_close(Doubled(torch.nn.Identity())(x, edge_index), expected)
-    assert sum("Doubled" in str(each.message) for each in told) == 1
+        layers = [Doubled(torch.nn.Identity()) for _ in range(2)]
+    assert len(told) == 1
+    assert_close(layers[0](x, edge_index), expected)
     assert not launched
 
 

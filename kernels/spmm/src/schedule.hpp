@@ -19,6 +19,8 @@ constexpr std::int64_t max_features = 500'000'000;
 constexpr std::int32_t no_slot = -1;
 /// Marks a Piece or a SplitRow as unused.
 constexpr std::int32_t no_row = -1;
+/// Stands in Schedule::begins for a row that has several pieces.
+constexpr std::int32_t split_row = -1;
 
 struct alignas(16) Piece {
   std::int32_t begin;  ///< The first entry.
@@ -57,7 +59,7 @@ struct Schedule {
   SplitRow* light_rows;
   SplitRow* heavy_rows;
   std::int32_t* degrees;  ///< The entries of each row.
-  std::int32_t* begins;   ///< The first entry of each row, or no_row for a split one.
+  std::int32_t* begins;   ///< The first entry of each row, or `split_row`.
   std::int32_t rows;
   ScheduleCounts counts;
 };

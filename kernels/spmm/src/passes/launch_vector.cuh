@@ -13,13 +13,18 @@
 
 namespace cukeel::detail {
 
+/// With fewer lanes, rows of unsorted columns would lose more than sorted ones gain.
+constexpr int wide_lane_bits = 3;
+/// One run for each lane covers the shortest piece.
+constexpr int least_split_lane_bits = 4;
+
 template <typename T>
 bool is_matrix_times_vector(const ReduceRows<T>& pass) {
   return pass.features == 1 &&
          pass.with_term([](auto term) { return std::is_same_v<decltype(term), VectorTerm>; });
 }
 
-/// About a run for each lane of an average row, or enough lanes to fill a GPU.
+/// Lanes that take from 2.7 to 5.3 entries of an average row, or enough to fill a GPU.
 inline int vector_lane_bits(std::int64_t entries, std::int64_t rows) {
   constexpr std::int64_t resident_threads = 1 << 18;
   const std::int64_t lanes = greater(resident_threads, entries * 3 / 8) / rows;
@@ -51,11 +56,12 @@ static Status launch_vector(const char* operation, cudaStream_t stream, const Re
   const bool is_wide = gains_from_wide_blocks(pass.entries, rows, pass.first_rows);
   const auto narrow_kernel = reduce_vector_kernel<T, block_threads>;
   const auto kernel = is_wide ? reduce_vector_kernel<T, wide_block_threads> : narrow_kernel;
-  const auto whole = is_wide ? job(VectorWork::rows_by_length, counts.pieces, 3)
+  const auto whole = is_wide ? job(VectorWork::rows_by_length, counts.pieces, wide_lane_bits)
                              : job(VectorWork::rows_in_order, rows, lane_bits);
   if (counts.slots == 0) return launch(operation, kernel, shape(whole), stream, whole);
 
-  const auto split = job(VectorWork::split_rows, counts.slots, greater(lane_bits, warp_bits - 1));
+  const auto split =
+      job(VectorWork::split_rows, counts.slots, greater(lane_bits, least_split_lane_bits));
   CUKEEL_RETURN_IF_FAILED(launch(operation, narrow_kernel, shape(split), stream, split));
   const std::int32_t merging = counts.heavy_rows + ceil_div(counts.light_rows, teams_per_block);
   return launch_early(operation, kernel, shape(whole, merging), stream, whole);

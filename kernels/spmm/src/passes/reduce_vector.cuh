@@ -78,7 +78,7 @@ __device__ __forceinline__ Piece piece_at(const Schedule& schedule, VectorWork w
   } else if (place < schedule.rows) {
     const Piece piece{schedule.begins[place], schedule.degrees[place],
                       static_cast<std::int32_t>(place), no_slot};
-    if (piece.begin != no_row) return piece;
+    if (piece.begin != split_row) return piece;
   }
   return {0, 0, no_row, no_slot};
 }
@@ -122,6 +122,7 @@ __global__ void __launch_bounds__(Threads) reduce_vector_kernel(const VectorLaun
   const ReduceRows<T>& pass = job.pass;
   const auto block = static_cast<std::int32_t>(blockIdx.x);
   if (block >= job.reducing_blocks) {
+    // Its barrier does not wait for the warps that have left.
     if (threadIdx.x < block_threads) merge_block<T, 1>(pass, block - job.reducing_blocks);
     return;
   }
@@ -134,7 +135,8 @@ __global__ void __launch_bounds__(Threads) reduce_vector_kernel(const VectorLaun
   const bool is_long =
       job.work == VectorWork::rows_in_order && piece.length > (4 * run_entries << job.lane_bits);
   const std::int32_t end = piece.begin + piece.length;
-  Wide<T> total = sum_entries(job, piece.begin, is_long ? 0 : end, job.lane_bits);
+  const std::int32_t own_end = is_long ? 0 : end;  // Which leaves no entries.
+  Wide<T> total = sum_entries(job, piece.begin, own_end, job.lane_bits);
   for (unsigned left = __ballot_sync(all_lanes, is_long && is_first_lane); left != 0;
        left &= left - 1) {
     const int owner = __ffs(static_cast<int>(left)) - 1;

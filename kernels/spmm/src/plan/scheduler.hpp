@@ -12,16 +12,15 @@ namespace cukeel::detail {
 /// Starts the counts, and marks as unused every place that only a split row would fill.
 struct ClearSchedule {
   Schedule schedule;
-  std::int32_t rows;
   ScheduleCounts* counts;
 
   /// `place` runs up to schedule.counts.light_rows inclusive.
   CUKEEL_HOST_DEVICE void operator()(std::int64_t place) const {
     if (place == schedule.counts.light_rows) {
-      *counts = {rows, 0, 0, 0};
+      *counts = {schedule.rows, 0, 0, 0};
       return;
     }
-    schedule.pieces[rows + place] = {0, 0, no_row, no_slot};
+    schedule.pieces[schedule.rows + place] = {0, 0, no_row, no_slot};
     schedule.split_pieces[2 * place] =
         schedule.split_pieces[2 * place + 1] = {0, 0, no_row, no_slot};
     schedule.light_rows[place] = {no_row, 0, 0};
@@ -43,7 +42,7 @@ struct CutRows {
     const std::int32_t end = offsets[row + 1];
     schedule.degrees[row] = end - begin;
     const std::int32_t length = piece_length(base_length, end - begin);
-    schedule.begins[row] = end - begin <= length ? begin : no_row;
+    schedule.begins[row] = end - begin <= length ? begin : split_row;
     if (end - begin <= length) {
       schedule.pieces[row] = {begin, end - begin, row, no_slot};
       return;
@@ -123,11 +122,11 @@ class Scheduler {
   }
 
   /// `counts`, in the backend's memory, receives the true ones.
-  void build(const std::int32_t* offsets, std::int32_t rows, const Schedule& schedule,
-             ScheduleCounts* counts) {
+  void build(const std::int32_t* offsets, const Schedule& schedule, ScheduleCounts* counts) {
+    const std::int32_t rows = schedule.rows;
     Schedule cut = schedule;
     if (entries_per_rank_ != unranked) cut.pieces = unsorted_;
-    backend_.for_each(schedule.counts.light_rows + 1, ClearSchedule{cut, rows, counts});
+    backend_.for_each(schedule.counts.light_rows + 1, ClearSchedule{cut, counts});
     // If most rows were split, their slots would take more memory than the output does.
     const std::int32_t length = entries_ / shortest_piece > rows ? 2 * shortest_piece : 0;
     backend_.for_each(rows, CutRows{offsets, greater(base_length_, length), cut, counts});

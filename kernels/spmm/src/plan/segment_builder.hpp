@@ -43,7 +43,7 @@ Status build_segment_plan(const char* operation, Backend& backend, IndexSpan deg
   backend.for_each(segments, WidenDegrees{degrees, plan.rows, sums, &findings->bad_degree});
   backend.running_sum(sums, segments);
   backend.for_each(segments + 1, NarrowSums{sums, plan.rows, offsets, &findings->bad_sum});
-  scheduler.build(offsets, segments, plan.schedule, &findings->counts);
+  scheduler.build(offsets, plan.schedule, &findings->counts);
   const Findings found = read(backend, findings);
   plan.schedule.counts = found.counts;
 

@@ -126,7 +126,7 @@ class EntrySorter {
     }
     backend_.for_each(entries, others);
     backend_.for_each(key_limit + 1, FindOffsets{{sorted_keys, entries}, offsets_});
-    scheduler_.build(offsets_, key_limit, others.ordering.schedule, counts);
+    scheduler_.build(offsets_, others.ordering.schedule, counts);
   }
 
   Backend& backend_;

@@ -123,7 +123,7 @@ class Stacker {
     backend_.sort(sort);
     backend_.for_each(count, Gather<Stack>{write.stacks, sort.sorted_values, stacks.by_window});
     backend_.for_each(windows_ + 1, FindOffsets{{sort.sorted_keys, count}, offsets});
-    scheduler.build(offsets, windows_, stacks.schedule, counts);
+    scheduler.build(offsets, stacks.schedule, counts);
     stacks.count = count;
     stacks.schedule.counts = read(backend_, counts);
     return backend_.status();

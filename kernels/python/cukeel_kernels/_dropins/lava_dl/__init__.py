@@ -9,7 +9,7 @@ from .capture import hold_buffers, refusing_carried_spikes
 from .cuba import fuse_blocks
 from .cuba import fuse_neuron as fuse_neuron
 from .extensions import replace_delay, replace_extension
-from .synapses import Functional, fuse_rounding
+from .synapses import flatten_dense, fuse_rounding
 from .waits import make_tensors_in_place
 
 
@@ -44,7 +44,7 @@ def adapt_neurons(module: ModuleType) -> None:
 
 def adapt_synapses(module: ModuleType) -> None:
     make_tensors_in_place(module, module.Pool)
-    vars(module)["F"] = Functional()
+    flatten_dense(module)
 
 
 def adapt_blocks(module: Any) -> None:

@@ -14,26 +14,33 @@ from .. import fallback
 from . import extensions
 from .origin import is_lava_dls
 
-_PLAIN = (None, (1, 1, 1), (0, 0, 0), (1, 1, 1), 1)
-"""Bias, stride, padding, dilation and groups."""
+_POINTWISE = (1, 1, 1), (1, 1, 1), (0, 0, 0), 1
+"""Kernel size, stride, padding and groups."""
 
 
-def _is_ours(tensor: Tensor) -> bool:
-    return tensor.is_cuda and extensions.are_in_use() and not fallback.is_watched()
+def _is_ours(tensor: Any) -> bool:
+    is_eager = not fallback.is_compiling() and isinstance(tensor, Tensor)
+    if not is_eager or torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
+        return False
+    return bool(tensor.is_cuda) and extensions.are_in_use() and not fallback.is_watched()
 
 
-class Functional:
-    """Takes the place of torch.nn.functional in lava-dl's module of synapses."""
+def flatten_dense(layers: Any) -> None:
+    """Convolves over two axes: over three, cuDNN transposes both signals for the gradient."""
+    original = layers.Dense.forward
+    if not is_lava_dls(original):
+        return
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(functional, name)
+    @functools.wraps(original)
+    def forward(synapse: Any, input: Tensor) -> Any:
+        form = synapse.kernel_size, synapse.stride, synapse.padding, synapse.groups
+        if not (_is_ours(input) and input.ndim == 3 and form == _POINTWISE):
+            return original(synapse, input)
+        hook = synapse._pre_hook_fx
+        weight = synapse.weight if hook is None else hook(synapse.weight)
+        return functional.conv2d(input.unsqueeze(2), weight.squeeze(2), synapse.bias).squeeze(2)
 
-    def conv3d(self, signal: Tensor, weight: Tensor, *options: Any, **named: Any) -> Tensor:
-        """Over three axes, cuDNN transposes both signals for a dense synapse's gradient."""
-        is_dense = signal.shape[2:-1] == (1, 1) and weight.shape[2:] == (1, 1, 1)
-        if is_dense and options == _PLAIN and not named and _is_ours(signal):
-            return functional.conv2d(signal.squeeze(2), weight.squeeze(2)).unsqueeze(2)
-        return functional.conv3d(signal, weight, *options, **named)
+    layers.Dense.forward = forward
 
 
 class _EightBits(torch.autograd.Function):
@@ -48,7 +55,15 @@ class _EightBits(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return gradient * ctx.saved_tensors[0], None
+        return torch.where(ctx.saved_tensors[0], gradient, 0), None
+
+
+def _rounds_to_nearest(quantize: Any) -> bool:
+    """Unless the program has replaced a part of it."""
+    if not is_lava_dls(quantize):
+        return False
+    rounding = quantize.__globals__["_quantize"]
+    return rounding.__name__ == "_quantize" and is_lava_dls(rounding.forward, rounding.backward)
 
 
 def fuse_rounding(neurons: Any) -> None:
@@ -58,8 +73,9 @@ def fuse_rounding(neurons: Any) -> None:
 
     @functools.wraps(original)
     def quantize_8bit(neuron: Any, weight: Tensor, descale: bool = False) -> Any:
-        is_exact = weight.dtype == torch.float32 and math.frexp(neuron.w_scale)[0] == 0.5
-        if descale is False and is_exact and _is_ours(weight) and is_lava_dls(neurons.quantize):
+        is_plain = descale is False and _is_ours(weight) and _rounds_to_nearest(neurons.quantize)
+        # Only a power of two has an exact reciprocal.
+        if is_plain and weight.dtype == torch.float32 and math.frexp(neuron.w_scale)[0] == 0.5:
             return _EightBits.apply(weight, 2 / neuron.w_scale)  # type: ignore[no-untyped-call]
         return original(neuron, weight, descale)
 

@@ -34,7 +34,7 @@ def _gcn_norm(*arguments: Any, own: Any, shortcut: Any, **named: Any) -> Any:
 
 
 def _shortcut(arguments: tuple[Any, ...]) -> tuple[Tensor, Tensor] | None:
-    """PyG's result bit for bit, in fewer launches and waits."""
+    """PyG's weights bit for bit, in fewer launches and waits."""
     if len(arguments) != _AS_THE_LAYER_CALLS or fallback.is_compiling() or fallback.is_watched():
         return None
     edge_index, weights, nodes, is_improved, adds_loops, flow, dtype = arguments
@@ -51,9 +51,11 @@ def _shortcut(arguments: tuple[Any, ...]) -> tuple[Tensor, Tensor] | None:
     if (
         _is_plain(weights)
         and weights.shape == edge_index.shape[1:]
+        and len(weights) > 0
         and weights.device == edge_index.device
         and weights.dtype in _DTYPES
         and not torch._C._are_functorch_transforms_active()
+        and not torch.jit.is_tracing()  # type: ignore[attr-defined, no-untyped-call]
     ):
         return _weighted(edge_index, nodes, _TARGETS[flow], weights, 2 if is_improved else 1)
     return None
