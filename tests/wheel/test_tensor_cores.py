@@ -78,5 +78,7 @@ def test_only_a_frozen_graph_with_dense_blocks_takes_them_and_its_results_repeat
     assert_close(first, second, rtol=0, atol=0)
     assert kernel_names(lambda: results(ops.Frozen(indices), *others)).count("multiply_stacks") == 2
     assert "multiply_stacks" not in kernel_names(lambda: results(indices, *others))
+    plain = [results(indices, *others) for _ in range(20)]  # By then its plan is kept.
+    assert_close(plain[-1], plain[0], rtol=0, atol=0)
     indices, *others = problem(5000, 5000, 192, torch.bfloat16, density=0.1)
     assert "multiply_stacks" not in kernel_names(lambda: results(ops.Frozen(indices), *others))

@@ -55,7 +55,7 @@ class Frozen:
         call.synchronize()  # Any stream may read the copy from now on.
         self._form = _form(call, structure)
         self._bytes = math.prod(structure.shape) * (8 if dtype == "int64" else 4)
-        self._last_seen_at = 0
+        self._last_seen_at, self._is_callers = 0, True
         if not call.is_abstract:
             _by_address[_identity(call, self._array)] = self
         self._publish(Plans())
@@ -102,12 +102,14 @@ def array_of(structure: Array | Frozen) -> Array:
 
 
 def is_frozen(call: Call, structure: Array) -> bool:
-    return _owner(call, structure) is not None
+    """Whether it is that of a Frozen which the caller has made."""
+    frozen = _owner(call, structure)
+    return frozen is not None and frozen._is_callers
 
 
 def is_worth_a_plan(call: Call, indices: Array) -> bool:
     """Finding a tensor's plan waits for the GPU, which pays only for a large graph that stays."""
-    if call.device < 0 or is_frozen(call, indices):
+    if call.device < 0 or _owner(call, indices):
         return True
     if indices.shape[1] < SMALL or call.is_capturing():
         return False
@@ -119,13 +121,28 @@ def is_worth_a_plan(call: Call, indices: Array) -> bool:
     return uses > _LEAST_KEPT_USES
 
 
+def has_stayed(indices: Array) -> bool:
+    """A quick test for a plain tensor that is likely to have a kept plan."""
+    return _uses.get(id(indices), (0, 0))[1] > _LEAST_KEPT_USES
+
+
+def kept_copy(indices: Array) -> Array:
+    """What to use in place of a tensor that has stayed, so that backward need not compare it."""
+    call = begin("spmm", "indices", indices)
+    if call.is_capturing() or _uses[id(indices)][0] != call.version(indices):
+        return indices
+    frozen = _equal_copy(call, indices)
+    _remember(frozen, call.span(indices)[0])
+    return frozen._array
+
+
 def find_plan(
     call: Call, kind: str, structure: Array, extents: dict[str, int], for_backward: bool
 ) -> Plan:
     """Gives the plan of a checked structure, and builds it if there is none."""
     is_capturing = call.is_capturing()
     frozen = _owner(call, structure)
-    is_callers = frozen is not None
+    is_plain = frozen is None
     if frozen is None:
         frozen = _guarded_copy(call, structure) if is_capturing else _equal_copy(call, structure)
 
@@ -142,9 +159,8 @@ def find_plan(
         _captured.add((frozen, plan))
         return plan
     plan.use_on(call)
-    if not is_callers:
-        frozen._last_seen_at = call.span(structure)[0]
-        _remember(frozen)
+    if is_plain:
+        _remember(frozen, call.span(structure)[0])
     return plan
 
 
@@ -177,7 +193,9 @@ def _equal_copy(call: Call, structure: Array) -> Frozen:
     for frozen in _candidates(call, structure):
         if call.equal(frozen._array, structure):
             return frozen
-    return Frozen(structure)
+    frozen = Frozen(structure)
+    frozen._is_callers = False
+    return frozen
 
 
 def _guarded_copy(call: Call, structure: Array) -> Frozen:
@@ -198,7 +216,8 @@ def _not_warmed_up(call: Call) -> Exception:
     )
 
 
-def _remember(latest: Frozen) -> None:
+def _remember(latest: Frozen, seen_at: int) -> None:
+    latest._last_seen_at = seen_at
     with _lock:
         if latest in _recent:
             _recent.remove(latest)

@@ -12,12 +12,12 @@ from torch import Tensor
 from .. import _segment_mean as segments
 from .. import _spmm as products
 from .._calls import Array
-from .._plan_cache import Frozen, array_of
+from .._plan_cache import Frozen, array_of, has_stayed, kept_copy
 from . import _propagation
 from ._define import Kernel, define, define_backward, to_float32
 from ._gradient import Arguments, Gradient
 from ._likeness import SameStructure, SimilarGraphs
-from ._routing import is_compiling
+from ._routing import is_compiling, is_observed
 
 TensorOperator = Callable[..., Tensor]
 
@@ -38,7 +38,7 @@ def spmm(
     rows, as PyG's edge_index. y has `rows` rows, or as many as x. reduce is "add", "mean", "min" or
     "max", and combine is "mul" or "add". For a sum or mean with "mul", None as values means ones.
     """
-    return _spmm(array_of(indices), values, x, rows, reduce, combine, transpose, False)
+    return _spmm(_structure(indices), values, x, rows, reduce, combine, transpose, False)
 
 
 def rspmm(
@@ -53,12 +53,18 @@ def rspmm(
     transpose: bool = False,
 ) -> Tensor:
     """As spmm, of value * combine(relation[indices[2, entry]], x[column])."""
-    return _rspmm(array_of(indices), values, relation, x, rows, reduce, combine, transpose, False)
+    return _rspmm(_structure(indices), values, relation, x, rows, reduce, combine, transpose, False)
 
 
 def segment_mean(x: Tensor, degree: Tensor | Frozen) -> Tensor:
     """Gives the means of consecutive segments of degree[i] rows, or 0 for an empty one."""
     return _segment_mean(x, array_of(degree))
+
+
+def _structure(indices: Tensor | Frozen) -> Array:
+    if is_compiling() or not has_stayed(indices) or is_observed((indices,)):
+        return array_of(indices)
+    return kept_copy(indices)
 
 
 def _define_product(
