@@ -194,3 +194,9 @@ def test_oldest_python_and_torch(wheel, tmp_path):
     shutil.unpack_archive(wheel, venv.site, "zip")  # Today's pip no longer runs there.
     venv.borrow_packages([oldest / "lib" / "python3.9" / "site-packages"])
     venv.check_vectors()
+    script = """
+import cukeel_kernels.torch as ops, torch
+product = torch.compile(lambda i, x: ops.spmm(i, None, x), fullgraph=True, backend="aot_eager")
+assert product(torch.tensor([[0, 0], [0, 1]]), torch.ones(2, 1)).tolist() == [[2], [0]]
+"""
+    run(venv.python, "-c", script, env=venv.env, cwd=venv.folder)

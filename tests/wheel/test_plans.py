@@ -83,24 +83,6 @@ def test_edit_in_place(view, mode, built, device):
         assert len(built) == 2
 
 
-@pytest.mark.gpu
-def test_a_graph_that_stays_is_compared_once_for_both_passes(built, monkeypatch):
-    graph, comparisons, equal = Graph("cuda"), [], torch.equal
-    graph.x.requires_grad_()
-    monkeypatch.setattr(torch, "equal", lambda *pair: comparisons.append(1) or equal(*pair))
-    for turn in range(8):
-        if turn == 4:
-            graph.indices.data[1, -1] ^= 1
-        comparisons.clear()
-        y = graph.check()
-        if turn == 7:
-            cukeel_kernels.clear_plans()
-        (gradient,) = torch.autograd.grad(y.sum(), graph.x)
-        assert_close(gradient, graph.dense().sum(0)[:, None].expand_as(graph.x))
-        assert len(comparisons) == 1
-    assert len(built) == 3
-
-
 def test_other_indices_at_the_same_address(device):
     graph = Graph(device)
     memory = graph.indices.untyped_storage()

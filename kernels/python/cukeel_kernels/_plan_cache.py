@@ -129,10 +129,15 @@ def has_stayed(indices: Array) -> bool:
 def kept_copy(indices: Array) -> Array:
     """What to use in place of a tensor that has stayed, so that backward need not compare it."""
     call = begin("spmm", "indices", indices)
-    if call.is_capturing() or _uses[id(indices)][0] != call.version(indices):
+    version = call.version(indices)
+    if call.is_capturing() or _uses[id(indices)][0] != version:
         return indices
-    frozen = _equal_copy(call, indices)
+    if (frozen := _equal_copy(call, indices)) is None:
+        # Graphs that evict each other would otherwise leave a copy in each call's autograd node.
+        _uses[id(indices)] = version, 0
+        return indices
     _remember(frozen, call.span(indices)[0])
+    call.mark_in_use(frozen._array)  # It may be evicted before backward has read it.
     return frozen._array
 
 
@@ -145,6 +150,9 @@ def find_plan(
     is_plain = frozen is None
     if frozen is None:
         frozen = _guarded_copy(call, structure) if is_capturing else _equal_copy(call, structure)
+    if frozen is None:
+        frozen = Frozen(structure)
+        frozen._is_callers = False
 
     plan = frozen._plans.get(key := tuple(extents.values()))
     if plan is None or (for_backward and not plan.for_backward):
@@ -189,13 +197,9 @@ def _candidates(call: Call, structure: Array) -> list[Frozen]:
     return sorted(alike, key=lambda frozen: frozen._last_seen_at != address)
 
 
-def _equal_copy(call: Call, structure: Array) -> Frozen:
-    for frozen in _candidates(call, structure):
-        if call.equal(frozen._array, structure):
-            return frozen
-    frozen = Frozen(structure)
-    frozen._is_callers = False
-    return frozen
+def _equal_copy(call: Call, structure: Array) -> Frozen | None:
+    candidates = _candidates(call, structure)
+    return next((each for each in candidates if call.equal(each._array, structure)), None)
 
 
 def _guarded_copy(call: Call, structure: Array) -> Frozen:

@@ -38,7 +38,7 @@ def spmm(
     rows, as PyG's edge_index. y has `rows` rows, or as many as x. reduce is "add", "mean", "min" or
     "max", and combine is "mul" or "add". For a sum or mean with "mul", None as values means ones.
     """
-    return _spmm(_structure(indices), values, x, rows, reduce, combine, transpose, False)
+    return _spmm(_structure(indices, x), values, x, rows, reduce, combine, transpose, False)
 
 
 def rspmm(
@@ -53,7 +53,8 @@ def rspmm(
     transpose: bool = False,
 ) -> Tensor:
     """As spmm, of value * combine(relation[indices[2, entry]], x[column])."""
-    return _rspmm(_structure(indices), values, relation, x, rows, reduce, combine, transpose, False)
+    structure = _structure(indices, x)
+    return _rspmm(structure, values, relation, x, rows, reduce, combine, transpose, False)
 
 
 def segment_mean(x: Tensor, degree: Tensor | Frozen) -> Tensor:
@@ -61,8 +62,8 @@ def segment_mean(x: Tensor, degree: Tensor | Frozen) -> Tensor:
     return _segment_mean(x, array_of(degree))
 
 
-def _structure(indices: Tensor | Frozen) -> Array:
-    if is_compiling() or not has_stayed(indices) or is_observed((indices,)):
+def _structure(indices: Tensor | Frozen, x: Tensor) -> Array:
+    if is_observed((indices, x)) or not has_stayed(indices):
         return array_of(indices)
     return kept_copy(indices)
 
