@@ -16,18 +16,18 @@ from harness.gpu import Gpu, torch
 Run = Callable[..., Any]
 
 USUAL = (16, 2**22)
+OTHER_SHAPES = ((1, 2**25), (4, 2**24), (128, 2**20))
+DIGITS = 8
 NAMES = (
     "Lif Integrator Liaf Qif Eif Izhikevich Klif CubaLif ComplementaryLif ResonateAndFire "
-    "TernaryLif IntegerLif GatedLif ActivationAwareIf Stbif"
+    "TernaryLif IntegerLif GatedLif ActivationAwareIf Stbif NormalisedLif DsrLif Fire FewSpike"
 )
 CASES = [
     *((name, USUAL, torch.float32) for name in NAMES.split()),
-    *(("Qif", shape, torch.float32) for shape in ((4, 2**24), (128, 2**20))),
-    *(("Izhikevich", shape, torch.float32) for shape in ((4, 2**24), (128, 2**20))),
+    ("FewSpikeSum", (1, 2**26), torch.float32),
+    *((name, shape, torch.float32) for name in ("Qif", "Izhikevich") for shape in OTHER_SHAPES),
     *((name, USUAL, torch.float16) for name in ("Qif", "Izhikevich")),
 ]
-# It unrolls them all, which for 128 takes minutes to compile.
-MOST_FLEXSN_STEPS = 16
 PASSES = ("forward", "backward")
 
 
@@ -47,9 +47,7 @@ def run(report: Report) -> None:
         state_bytes = sum(state.nbytes for state in states)
         least = 2 * (x.nbytes + state_bytes), 3 * x.nbytes + state_bytes
 
-        contenders: dict[str, Run] = {"cukeel": partial(_ours, neuron), **peers.get(name, {})}
-        if shape[0] > MOST_FLEXSN_STEPS:
-            contenders.pop("FlexSN", None)
+        contenders: dict[str, Run] = {"cukeel": _ours(neuron, shape[0]), **peers.get(name, {})}
         times = {who: _time(gpu, call, x, states) for who, call in contenders.items()}
         for index, table in enumerate(tables):
             row = {who: both[index] for who, both in times.items()}
@@ -61,8 +59,15 @@ def run(report: Report) -> None:
                 report.at_least(f"{label}, against the best peer", min(row.values()) / ours, 1)
 
 
-def _ours(neuron: Any, x: Any, *states: Any) -> Any:
-    return neuron(x, final=True, **dict(zip(neuron.states, states, strict=True))).output
+def _ours(neuron: Any, steps: int) -> Run:
+    members = {name: torch.rand(max(steps, DIGITS), device="cuda") for name in neuron.tables}
+    constants = {"digits": DIGITS} if "digits" in neuron.constants else {}
+
+    def call(x: Any, *states: Any) -> Any:
+        starts = dict(zip(neuron.states, states, strict=True))
+        return neuron(x, final=True, **members, **constants, **starts).output
+
+    return call
 
 
 def _time(gpu: Gpu, call: Run, x: Any, states: list[Any]) -> tuple[float, float]:

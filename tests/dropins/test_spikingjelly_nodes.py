@@ -117,7 +117,7 @@ def surrogate(jelly, kind):
 
 
 class AnyRelease:
-    @pytest.mark.parametrize("kind", neurons.SURROGATES)
+    @pytest.mark.parametrize("kind", [k for k in neurons.SURROGATES if k != "PoissonPass"])
     def test_surrogate(self, jelly, device, passes, kind):
         if self.version == "0.0.0.0.14" and kind in ("NonzeroSignLogAbs", "PiecewiseLeakyReLU"):
             pytest.skip("in this release the first has no working CPU path, and the second differs")

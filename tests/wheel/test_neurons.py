@@ -105,6 +105,60 @@ def test_final_states_continue_a_call(device):
     assert whole.sequences == whole.final == {}
 
 
+RANDOM = neurons.Surrogate("PoissonPass")
+
+
+def test_random_spikes_are_independent_and_follow_the_seed(device):
+    x = torch.full((40, 5001), 0.5, device=device)
+    torch.manual_seed(1)
+    first, second = (neurons.Fire(x, surrogate=RANDOM).output for _ in range(2))
+    torch.manual_seed(1)
+    assert torch.equal(neurons.Fire(x, surrogate=RANDOM).output, first)
+    for other in second, first.roll(1, 0), first.roll(1, 1), first.roll(4, 1):
+        assert (first * other).mean().item() == pytest.approx(0.25, abs=0.005)
+
+
+def test_the_random_spikes_of_one_step_are_independent(device):
+    x, zeros = torch.full((1, 200_000), 0.5, device=device), torch.zeros(2, device=device)
+    worths = torch.tensor([1.0, 2.0], device=device)
+    sums = neurons.FewSpikeSum(x, digits=2, theta=zeros, h=zeros, d=worths, surrogate=RANDOM).output
+    assert (sums.flatten().long().bincount() / 200_000).tolist() == pytest.approx([0.25] * 4, abs=0.005)
+
+
+@pytest.mark.parametrize("shape", [(19, 3, 5), (16, 64)])
+def test_the_backward_pass_draws_the_same_spikes(device, shape):
+    x = (0.2 * torch.rand(shape, device=device)).requires_grad_()
+    spikes = neurons.Lif(x, leaks=False, v_threshold=0, surrogate=RANDOM).output
+    v, passed = 0, []
+    for step, spike in zip(x, spikes.detach(), strict=True):
+        passed.append(spike + (h := v + step) - h.detach())
+        v = h * (1 - passed[-1])
+    grad = torch.randn_like(x)
+    both = (torch.autograd.grad(each, x, grad) for each in (spikes, torch.stack(passed)))
+    torch.testing.assert_close(*both, rtol=1e-4, atol=1e-4)
+
+
+def test_a_table_is_read_by_step_and_is_0_outside(device):
+    x, worths = torch.zeros(12, 3, device=device), torch.arange(20.0, device=device)[1::2].half()
+    rows = torch.tensor([0.0, -2.0, 1e9], device=device)
+    output = neurons.FewSpike(x, d=worths, row=rows).output
+    assert output.T.tolist() == [[*range(1, 20, 2), 0, 0], [0, 0, *range(1, 20, 2)], [0] * 12]
+
+
+@pytest.mark.parametrize(
+    ("table", "error", "message"),
+    [
+        ([1.0], TypeError, "the table d must be a tensor of one dimension"),
+        (torch.ones(2, 2), TypeError, "the table d must be a tensor of one dimension"),
+        (torch.ones(2, requires_grad=True), ValueError, "the table d can get no gradient"),
+        (torch.ones(2, device="meta"), ValueError, "d is on meta, but x is on cpu"),
+    ],
+)
+def test_a_wrong_table_is_named(table, error, message):
+    with pytest.raises(error, match=message):
+        neurons.FewSpike(torch.ones(2, 3), d=table)
+
+
 def test_a_tracer_sees_the_kernel(device):
     traced = make_fx(fused)(*inputs((9, 5), device))
     others = inputs((9, 5), device)
@@ -127,6 +181,18 @@ def test_a_cuda_graph_replays_it():
     x.add_(0.5)
     graph.replay()
     assert all(map(torch.equal, outputs, fused(x, v, k)))
+
+
+@pytest.mark.gpu
+def test_each_replay_of_a_cuda_graph_draws_anew():
+    x = torch.full((9, 64), 0.5, device="cuda")
+    neurons.Fire(x, surrogate=RANDOM)
+    with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+        spikes = neurons.Fire(x, surrogate=RANDOM).output
+    graph.replay()
+    first = spikes.clone()
+    graph.replay()
+    assert not torch.equal(spikes, first)
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,11 @@ set(
   GatedLif
   ActivationAwareIf
   Stbif
+  NormalisedLif
+  DsrLif
+  Fire
+  FewSpike
+  FewSpikeSum
 )
 list(TRANSFORM neurons PREPEND cukeel::spikingjelly::)
 cukeel_add_neuron(neurons HEADERS spikingjelly.hpp NEURONS ${neurons} DESTINATION cukeel_kernels)

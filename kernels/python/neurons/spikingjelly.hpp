@@ -10,6 +10,7 @@ namespace cukeel::spikingjelly {
 
 using step::Resetting;
 using step::Surrogate;
+using step::Table;
 
 struct Leaking : Resetting {
   bool leaks = true, decay_input = true;
@@ -261,6 +262,102 @@ struct Stbif : step::Neuron {
     acc_q = count + cur_output;
     q = charged - cur_output;
     return cur_output * q_threshold;
+  }
+};
+
+/// MPBNLIFNode, whose normalisation is a line for each channel.
+template <typename Real>
+struct NormalisedLif : Leaking {
+  Real v = 0, scale = 1, shift = 0, threshold = 1;
+  float rate = 0.5F;
+  bool is_residual = false;  ///< Normalises what stays below the threshold, after the spike.
+  CUKEEL_STATES(v)
+  CUKEEL_PARAMETERS(scale, shift, threshold)
+  CUKEEL_CONSTANTS(rate, leaks, decay_input, is_residual, v_threshold, v_reset, soft_reset,
+                   detach_reset)
+
+  CUKEEL_HOST_DEVICE Real step(Real x, const Surrogate& fire) {
+    const Real h = charge(v, x, Real(rate));
+    const Real normalised = h * scale + shift;
+    const Real spike = fire(where(is_residual, h, normalised) - threshold);
+    v = reset(where(is_residual && h > threshold, h, normalised), spike, Real(v_threshold));
+    return spike;
+  }
+};
+
+/// The DSR nodes. Their gradient is that of the input's rate, clamped between 0 and `ceiling`.
+template <typename Real>
+struct DsrLif : step::Neuron {
+  Real v = 0, threshold = 1, rate = 0;
+  float retention = 1, gain = 1, alpha = 0.5F, height = 1;
+  float ceiling = 1, rate_slope = 1, threshold_slope = 1;
+  bool leaks = false;
+  Table shares;  ///< Of each step in the rate, with a mean of 1.
+  CUKEEL_STATES(v)
+  CUKEEL_PARAMETERS(threshold, rate)
+  CUKEEL_CONSTANTS(retention, gain, alpha, height, ceiling, rate_slope, threshold_slope, leaks)
+  CUKEEL_TABLES(shares)
+
+  CUKEEL_HOST_DEVICE Real step(Real x, const Surrogate& /*fire*/) {
+    const Real h = retention * v + gain * x;
+    const float spike = h >= alpha * threshold ? threshold.value() : 0;
+    v = detach(h) - spike;
+    const Real top = threshold * ceiling;
+    const bool is_between = leaks ? rate > 0 && rate < top : !(rate < 0 || rate > top);
+    const float share = leaks ? shares[step_index] : 1;
+    return Real(spike * height)
+        .through(rate, is_between ? share * rate_slope : 0)
+        .through(threshold, rate > top ? share * threshold_slope : 0);
+  }
+};
+
+/// A surrogate on its own, which is all that a PSN adds to its product.
+template <typename Real>
+struct Fire : step::Neuron {
+  CUKEEL_HOST_DEVICE Real step(Real x, const Surrogate& fire) { return fire(x); }
+};
+
+/// The few-spike nodes write a magnitude in digits. A neuron's entries start at its `row`.
+struct Digits : step::Neuron {
+  Table theta, h, d;
+
+  /// Takes a digit from `rest`, and returns its worth.
+  template <typename Real>
+  CUKEEL_HOST_DEVICE Real take(Real& rest, Real row, int digit, const Surrogate& fire) const {
+    const int entry = static_cast<int>(row.value()) + digit;
+    const Real spike = fire(rest - theta[entry]);
+    rest -= h[entry] * spike;
+    return d[entry] * spike;
+  }
+};
+
+/// One digit at each step. Of x, only the shape counts.
+template <typename Real>
+struct FewSpike : Digits {
+  Real rest = 0, row = 0, sign = 1;
+  CUKEEL_STATES(rest)
+  CUKEEL_PARAMETERS(row, sign)
+  CUKEEL_TABLES(theta, h, d)
+
+  CUKEEL_HOST_DEVICE Real step(Real /*x*/, const Surrogate& fire) {
+    return take(rest, row, step_index, fire) * detach(sign);
+  }
+};
+
+/// The sum of all digits of x.
+template <typename Real>
+struct FewSpikeSum : Digits {
+  Real row = 0, sign = 1;
+  int digits = 1;
+  CUKEEL_PARAMETERS(row, sign)
+  CUKEEL_CONSTANTS(digits)
+  CUKEEL_TABLES(theta, h, d)
+
+  CUKEEL_HOST_DEVICE Real step(Real x, const Surrogate& fire) {
+    Real sum = take(x, row, 0, fire);
+    CUKEEL_NO_UNROLL
+    for (int digit = 1; digit < digits; ++digit) sum += take(x, row, digit, fire);
+    return sum * detach(sign);
   }
 };
 

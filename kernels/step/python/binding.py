@@ -36,6 +36,7 @@ SURROGATES: dict[str, dict[str, float]] = {
     "LeakyKReLU": {"leak": 0.0, "k": 1.0},
     "FakeNumericalGradient": {"alpha": 0.3},
     "LogTailedReLU": {"alpha": 0.0},
+    "PoissonPass": {},
 }
 _KINDS = {kind: code for code, kind in enumerate(SURROGATES)}
 _DTYPES = {torch.float32: 0, torch.float16: 1, torch.bfloat16: 2}
@@ -56,6 +57,7 @@ class Surrogate:
             if not bound < numbers[name] < math.inf:
                 raise ValueError(f"{kind}: {name} is {number}; it must be finite and above {bound}")
         self.code = _KINDS[kind]
+        self.is_random = kind == "PoissonPass"
         self.arguments = [*numbers.values(), 0.0, 0.0][:2]
 
 
@@ -88,7 +90,8 @@ class _Entry(ctypes.Structure):
 
     _Pass = ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_char_p, ctypes.c_char_p)
     _fields_ = (
-        *((field, ctypes.c_char_p) for field in ("name", "states", "parameters", "constants")),
+        ("name", ctypes.c_char_p),
+        *((kind, ctypes.c_char_p) for kind in ("states", "parameters", "constants", "tables")),
         ("call_bytes", ctypes.c_int64),
         ("stretch_steps", ctypes.c_int64),
         ("write_defaults", ctypes.CFUNCTYPE(None, ctypes.c_void_p)),
@@ -98,24 +101,26 @@ class _Entry(ctypes.Structure):
 
 
 class Neuron:
-    """`states`, `parameters` and `constants` name its members, and `defaults` has their values."""
+    """`states`, `parameters`, `constants` and `tables` name its members. See also `defaults`."""
 
     def __init__(self, entry: _Entry) -> None:
         self.name: str = entry.name.decode()
-        self.states, self.parameters, self.constants = (
+        self.states, self.parameters, self.constants, self.tables = (
             tuple(names.decode().replace(",", " ").split())
-            for names in (entry.states, entry.parameters, entry.constants)
+            for names in (entry.states, entry.parameters, entry.constants, entry.tables)
         )
         self.variables = self.states + self.parameters
         members = self.variables + self.constants
-        if taken := {"surrogate", "record", "final"}.intersection(members):
+        if taken := {"surrogate", "record", "final"}.intersection(members + self.tables):
             raise ImportError(f"{self.name}: rename the member {min(taken)}, which is an option")
         values = (ctypes.c_float * len(members))()
         entry.write_defaults(values)
         self.defaults: dict[str, float] = dict(zip(members, values))
         self._entry = entry
-        # Mirrors Call of call.hpp.
-        self._call = struct.Struct(f"3q{5 + 5 * len(self.variables)}P3i{2 + len(members)}f0q")
+        # Mirrors Call of call.hpp, where an empty list has room for one item.
+        arrays = f"{5 * len(self.variables)}P" if self.variables else "40x"
+        tables = "Pi4x" * len(self.tables) or "0P16x"
+        self._call = struct.Struct(f"3q6P{arrays}3i2f{tables}{len(members) or '4x0'}f0q")
         if self._call.size != entry.call_bytes:
             raise ImportError(f"{__file__} and its library come from different builds")
 
@@ -132,14 +137,19 @@ class Neuron:
         """Runs neurons over x, [time, ...]. Any member may be given as a keyword.
 
         A state's start or a parameter is a number, or a tensor that broadcasts to x[0] and gets a
-        gradient. `record` names the states to return for each step, and `final` asks for the last.
+        gradient. A table is a tensor of one dimension. `record` names the states to return for each
+        step, and `final` asks for the last.
         """
         self._check(x, surrogate, record)
         numbers, tensors = dict(self.defaults), {}
         for name, given in members.items():
-            if name not in numbers:
-                raise TypeError(f"{self.name} has no member {name}; it has {', '.join(numbers)}")
-            if name in self.variables and isinstance(given, Tensor):
+            if name in self.tables:
+                self._check_table(name, given, x)
+                tensors[name] = given
+            elif name not in numbers:
+                known = ", ".join((*numbers, *self.tables)) or "none"
+                raise TypeError(f"{self.name} has no member {name}; it has {known}")
+            elif name in self.variables and isinstance(given, Tensor):
                 self._check_variable(name, given, x)
                 tensors[name] = given
             else:
@@ -148,8 +158,9 @@ class Neuron:
         recorded = [index for index, name in enumerate(self.states) if name in record]
         trains = torch.is_grad_enabled() and any(t.requires_grad for t in (x, *tensors.values()))
         settings = self.name, surrogate.code, [*surrogate.arguments, *numbers.values()], recorded
-        variables = [tensors.get(name) for name in self.variables]
-        output, *others = _apply(settings, final, trains, x, *variables)
+        in_order = [tensors.get(name) for name in self.variables + self.tables]
+        seed = torch.randint(2**62, (), device=x.device) if surrogate.is_random else None
+        output, *others = _apply(settings, final, trains, x, *in_order, seed)
         sequences = {self.states[index]: others[i] for i, index in enumerate(recorded)}
         return Outputs(output, sequences, dict(zip(self.states, others[len(recorded) :])))
 
@@ -163,11 +174,21 @@ class Neuron:
         if isinstance(record, str) or any(name not in self.states for name in record):
             raise ValueError(f"{self.name}: record must be a list of some of {self.states}")
 
-    def _check_variable(self, name: str, given: Tensor, x: Tensor) -> None:
+    def _check_tensor(self, name: str, given: Tensor, x: Tensor) -> None:
         if given.dtype not in _DTYPES:
             raise TypeError(f"{self.name}: {name} must be float32, float16 or bfloat16")
         if given.device != x.device:
             raise ValueError(f"{self.name}: {name} is on {given.device}, but x is on {x.device}")
+
+    def _check_table(self, name: str, given: Any, x: Tensor) -> None:
+        if not isinstance(given, Tensor) or given.ndim != 1:
+            raise TypeError(f"{self.name}: the table {name} must be a tensor of one dimension")
+        if given.requires_grad and torch.is_grad_enabled():
+            raise ValueError(f"{self.name}: the table {name} can get no gradient; detach it")
+        self._check_tensor(name, given, x)
+
+    def _check_variable(self, name: str, given: Tensor, x: Tensor) -> None:
+        self._check_tensor(name, given, x)
         sizes = zip(reversed(given.shape), reversed(x.shape))
         if given.ndim >= x.ndim or any(own != 1 and own != wanted for own, wanted in sizes):
             raise ValueError(
@@ -179,8 +200,12 @@ class Neuron:
 class _Pass:
     """The arrays of one launch. Sequences take the layout of x, and the others that of x[0]."""
 
-    def __init__(self, name: str, x: Tensor, variables: Sequence[Tensor | None]) -> None:
+    def __init__(self, name: str, x: Tensor, tensors: Sequence[Tensor | None]) -> None:
+        """`tensors` are the variables, the tables and the seed."""
         self.neuron = _NEURONS[name]
+        count = len(self.neuron.variables)
+        variables, self.seed = tensors[:count], tensors[-1]
+        self.tables = [t if t is None else t.float().contiguous() for t in tensors[count:-1]]
         self.x = x if x.is_contiguous() else _laid_out(x, torch.empty_like(x))
         # For each variable, the fields of VariableArrays.
         self.arrays: list[dict[str, Tensor]] = [{} for _ in variables]
@@ -214,13 +239,14 @@ class _Pass:
         steps, neurons = x.shape[0], math.prod(x.shape[1:])
         inner = neurons if steps == 1 or x.is_contiguous() else x.stride(0)
         fields = ("each", "shared", "grad", "final", "sequence")
-        arrays = x, *own, *(arrays.get(field) for arrays in self.arrays for field in fields)
+        arrays = x, *own, self.seed, *(arrays.get(field) for arrays in self.arrays for field in fields)
+        tables = [n for t in self.tables for n in ((0, 0) if t is None else (t.data_ptr(), len(t)))]
         is_on_gpu = x.device.type == "cuda"
         call = self.neuron._call.pack(
             *(neurons // max(inner, 1), steps, inner),
             torch.cuda.current_stream(x.device).cuda_stream if is_on_gpu else 0,
             *[0 if array is None else array.data_ptr() for array in arrays],
-            *(is_on_gpu, _DTYPES[x.dtype], surrogate, *numbers),
+            *(is_on_gpu, _DTYPES[x.dtype], surrogate, *numbers[:2], *tables, *numbers[2:]),
         )
         with torch.cuda.device(x.device.index if is_on_gpu else -1):
             if error := function(self.neuron._entry.name, call):
@@ -243,12 +269,12 @@ def _forward(
     numbers: list[float],
     recorded: list[int],
     x: Tensor,
-    variables: list[Tensor | None],
+    tensors: list[Tensor | None],
     final: bool,
     trains: bool,
 ) -> list[Tensor]:
     """Gives the output, the recorded sequences, any final states, and the checkpoints."""
-    launch = _Pass(name, x, variables)
+    launch = _Pass(name, x, tensors)
     entry, states = launch.neuron._entry, len(launch.neuron.states)
     outputs = [torch.empty_like(launch.x)]
     for state in recorded:
@@ -267,13 +293,13 @@ def _backward(
     numbers: list[float],
     recorded: list[int],
     x: Tensor,
-    variables: list[Tensor | None],
+    tensors: list[Tensor | None],
     checkpoints: Tensor,
     grads: list[Tensor | None],
     wanted: list[int],
 ) -> list[Tensor]:
     """Gives the gradient of x, and for each neuron those of the `wanted` variables."""
-    launch = _Pass(name, x, variables)
+    launch = _Pass(name, x, tensors)
     grad_output, *others = grads
     for state, grad in zip(recorded, others):
         if grad is not None:

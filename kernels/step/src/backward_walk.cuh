@@ -28,7 +28,6 @@ class BackwardWalk {
       const float* final = call.arrays[v].final;
       walk_.slot(grad_slots + v) = final != nullptr ? walk_.group.read(final) : Quad{};
       if (v >= Model::states) walk_.slot(value_slots + v) = walk_.given(v);
-      has_sequences_ |= call.arrays[v].sequence != nullptr;
     }
     CUKEEL_NO_UNROLL
     for (start_ = (call.layout.steps - 1) / stretch_steps * stretch_steps; start_ >= 0;
@@ -44,7 +43,7 @@ class BackwardWalk {
 
  private:
   using Variables = typename Model::Variables;
-  /// Steps are taken so many at a time, with no branch. Those past the end count for nothing.
+  /// The usual call takes so many steps at a time, with no branch.
   static constexpr int run_steps = stretch_steps / 2;
   using Run = Array<typename Model::Slopes, run_steps>;
   /// Otherwise the slopes do not fit in registers, and each copy of a step is slow to compile.
@@ -54,44 +53,50 @@ class BackwardWalk {
   CUKEEL_HOST_DEVICE void take_stretch() {
     fill_slots();
     take_neurons();
-    std::int64_t at = walk_.group.at(start_);
-    CUKEEL_NO_UNROLL
-    for (int t = 0; t < steps_; ++t, at += walk_.call.layout.inner) {
-      walk_.group.write(walk_.call.grad_x, at, walk_.slot(x_slots + t));
-    }
+    if (!walk_.group.is_packed()) return write_grad_x<1>(walk_.group);
+    walk_.group.with_known_dtype([&](const Group& group) { write_grad_x<stretch_steps>(group); });
+  }
+
+  template <int UsualSteps>
+  CUKEEL_HOST_DEVICE void write_grad_x(const Group& group) const {
+    std::int64_t at = group.at(start_);
+    for_each_step<UsualSteps>(steps_, [&](int t) {
+      group.write(walk_.call.grad_x, at, walk_.slot(x_slots + t));
+      at += walk_.call.layout.inner;
+    });
   }
 
   CUKEEL_HOST_DEVICE void fill_slots() const {
     const Group& group = walk_.group;
     walk_.template fetch<stretch_steps>(x_slots, walk_.call.x, start_);
     walk_.template fetch<stretch_steps>(grad_output_slots, walk_.call.output, start_);
-    Array<Quad, Model::states> states;
+    List<Quad, Model::states> states;
     CUKEEL_UNROLL
     for (int s = 0; s < Model::states; ++s) {
       states[s] = start_ == 0 ? walk_.given(s) : group.read(walk_.checkpoint(start_, s));
     }
     CUKEEL_UNROLL
     for (int s = 0; s < Model::states; ++s) walk_.slot(value_slots + s) = states[s];
-    for (int t = steps_; t % run_steps != 0; ++t) walk_.slot(x_slots + t) = Quad{};
     wait_for_copies();
     if (group.fetches_floats()) return;
-    CUKEEL_NO_UNROLL
-    for (int t = 0; t < steps_; ++t) {
-      walk_.slot(x_slots + t) = group.unpack(walk_.slot(x_slots + t));
-      walk_.slot(grad_output_slots + t) = group.unpack(walk_.slot(grad_output_slots + t));
-    }
+    group.with_known_dtype([&](const Group& known) {
+      for_each_step<stretch_steps>(steps_, [&](int t) {
+        walk_.slot(x_slots + t) = known.unpack(walk_.slot(x_slots + t));
+        walk_.slot(grad_output_slots + t) = known.unpack(walk_.slot(grad_output_slots + t));
+      });
+    });
   }
 
   CUKEEL_HOST_DEVICE void take_neurons() const {
 #ifdef __CUDA_ARCH__
     // The usual call gets a copy of the code, in which no step has a branch.
     if constexpr (is_small) {
-      if (walk_.fire.is_plain() && !has_sequences_ && steps_ % run_steps == 0) {
-        return take_neurons(walk_.fire.as_plain(), true);
+      if (walk_.fire.is_plain() && !walk_.has_sequences() && steps_ % run_steps == 0) {
+        return take_neurons(true);
       }
     }
 #endif
-    take_neurons(walk_.fire, false);
+    take_neurons(false);
   }
 
   /// Lanes whose slots share a bank of shared memory start at different neurons.
@@ -103,7 +108,7 @@ class BackwardWalk {
 #endif
   }
 
-  CUKEEL_HOST_DEVICE void take_neurons(const step::Surrogate& fire, bool is_usual) const {
+  CUKEEL_HOST_DEVICE void take_neurons(bool is_usual) const {
     CUKEEL_NO_UNROLL
     for (unsigned turn = 0; turn < quad; ++turn) {
       const auto neuron = static_cast<int>((turn + first_neuron()) % quad);
@@ -114,38 +119,41 @@ class BackwardWalk {
         values[v] = walk_.slot(value_slots + v)[neuron];
         grads[v] = walk_.slot(grad_slots + v)[neuron];
       }
-      const Run early = advance(fire, neuron, 0, values);
+      const Run early = advance(is_usual, neuron, 0, values);
       if (steps_ > run_steps) {
-        retreat(advance(fire, neuron, run_steps, values), neuron, run_steps, is_usual, grads);
+        retreat(advance(is_usual, neuron, run_steps, values), is_usual, neuron, run_steps, grads);
       }
-      retreat(early, neuron, 0, is_usual, grads);
+      retreat(early, is_usual, neuron, 0, grads);
       CUKEEL_UNROLL
       for (int v = 0; v < Model::variables; ++v) walk_.slot(grad_slots + v)[neuron] = grads[v];
     }
   }
 
-  CUKEEL_HOST_DEVICE Run advance(const step::Surrogate& fire, int neuron, int first,
-                                 Variables& values) const {
+  CUKEEL_HOST_DEVICE Run advance(bool is_usual, int neuron, int first, Variables& values) const {
+    const step::Surrogate fire = is_usual ? walk_.fire.as_plain() : walk_.fire;
     Run run;
+    typename Model::Slopes latest;
     CUKEEL_UNROLL_BY(unrolled_steps)
     for (int t = 0; t < run_steps; ++t) {
-      const float x = walk_.slot(x_slots + first + t)[neuron];
-      run[t] = Model::differentiate(walk_.call.members, fire, x, values);
+      if (is_usual || t == 0 || first + t < steps_) {
+        const std::int64_t step = start_ + first + t;
+        const float x = walk_.slot(x_slots + first + t)[neuron];
+        const float bar = is_usual ? 0 : walk_.bar(walk_.group.at(step) + neuron);
+        latest = Model::differentiate(walk_.call.members, {step, x, fire.with_bar(bar)}, values);
+      }
+      run[t] = latest;  // Even past the end, so that the compiler still knows which slopes are 0.
     }
     return run;
   }
 
-  CUKEEL_HOST_DEVICE void retreat(const Run& run, int neuron, int first, bool is_usual,
+  CUKEEL_HOST_DEVICE void retreat(const Run& run, bool is_usual, int neuron, int first,
                                   Variables& grads) const {
     CUKEEL_UNROLL_BY(unrolled_steps)
     for (int t = run_steps - 1; t >= 0; --t) {
-      const bool exists = is_usual || t == 0 || first + t < steps_;
-      if (!is_usual && exists) add_from_sequences(neuron, first + t, grads);
-      Variables before = grads;
+      if (!is_usual && first + t >= steps_) continue;
+      if (!is_usual) add_from_sequences(neuron, first + t, grads);
       const float grad_output = walk_.slot(grad_output_slots + first + t)[neuron];
-      walk_.slot(x_slots + first + t)[neuron] = Model::retreat(run[t], grad_output, before);
-      CUKEEL_UNROLL
-      for (int v = 0; v < Model::variables; ++v) grads[v] = exists ? before[v] : grads[v];
+      walk_.slot(x_slots + first + t)[neuron] = Model::retreat(run[t], grad_output, grads);
     }
   }
 
@@ -159,7 +167,6 @@ class BackwardWalk {
   }
 
   Walk<Model, Stride> walk_;
-  bool has_sequences_ = false;
   std::int64_t start_ = 0;
   int steps_ = 0;
 };

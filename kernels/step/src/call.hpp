@@ -24,7 +24,7 @@ struct Layout {
 /// Any of these may be null.
 struct VariableArrays {
   const float* each;    ///< A value for each neuron: a parameter, or a state's start.
-  const float* shared;  ///< One value for all. With neither, `Call::members` has it.
+  const float* shared;  ///< One value for all. With neither, `Members::numbers` has it.
   float* grad;          ///< Backward: the gradient for each neuron.
   float* final;         ///< A state after the last step, or in the backward pass its gradient.
   void* sequence;       ///< A state after each step, or in the backward pass its gradient.
@@ -38,7 +38,8 @@ struct Call {
   void* output;        ///< In the backward pass, its gradient.
   void* grad_x;        ///< Null in the forward pass.
   float* checkpoints;  ///< [stretches - 1, states, outer, inner], or null for inference.
-  Array<VariableArrays, Model::variables> arrays;
+  const std::uint64_t* seed;  ///< For a random surrogate.
+  List<VariableArrays, Model::variables> arrays;
   std::int32_t is_on_gpu;
   Dtype dtype;  ///< Of every sequence.
   step::SurrogateKind surrogate;

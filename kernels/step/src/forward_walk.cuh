@@ -54,14 +54,25 @@ class ForwardWalk {
   }
 
   CUKEEL_HOST_DEVICE void take_batch(std::int64_t start) {
+#ifdef __CUDA_ARCH__
+    // The usual call gets copies of the code, in which no step has a branch.
+    if (walk_.group.is_packed() && !walk_.fire.is_random() && !walk_.has_sequences()) {
+      return walk_.group.with_known_dtype([&](const Group& known) { take_batch(known, start, true); });
+    }
+#endif
+    take_batch(walk_.group, start, false);
+  }
+
+  CUKEEL_HOST_DEVICE void take_batch(const Group& group, std::int64_t start, bool is_usual) {
     const Call<Model>& call = walk_.call;
-    const Group& group = walk_.group;
-    int slot = slot_of(start);
+    const int steps = walk_.steps_from(start, batch_steps);
     std::int64_t at = group.at(start);
     CUKEEL_NO_UNROLL
-    for (int left = walk_.steps_from(start, batch_steps); left > 0;
-         --left, at += call.layout.inner) {
-      group.write(call.output, at, advance(group.unpack(walk_.slot(slot++))));
+    for (int t = 0; t < steps; ++t, at += call.layout.inner) {
+      const Quad x = group.unpack(walk_.slot(slot_of(start) + t));
+      const Quad bars = is_usual ? Quad{} : bars_from(at);
+      group.write(call.output, at, advance(start + t, x, bars));
+      if (is_usual) continue;
       CUKEEL_UNROLL
       for (int s = 0; s < Model::states; ++s) {
         if (void* sequence = call.arrays[s].sequence) group.write(sequence, at, values_[s]);
@@ -69,15 +80,19 @@ class ForwardWalk {
     }
   }
 
+  [[nodiscard]] CUKEEL_HOST_DEVICE Quad bars_from(std::int64_t at) const {
+    return {{walk_.bar(at), walk_.bar(at + 1), walk_.bar(at + 2), walk_.bar(at + 3)}};
+  }
+
   /// Returns the output.
-  CUKEEL_HOST_DEVICE Quad advance(const Quad& x) {
+  CUKEEL_HOST_DEVICE Quad advance(std::int64_t step, const Quad& x, const Quad& bars) {
     Quad output;
     CUKEEL_UNROLL
     for (int i = 0; i < quad; ++i) {
       typename Model::Variables own;
       CUKEEL_UNROLL
       for (int v = 0; v < Model::variables; ++v) own[v] = values_[v][i];
-      output[i] = Model::advance(walk_.call.members, walk_.fire, x[i], own);
+      output[i] = Model::advance(walk_.call.members, {step, x[i], walk_.fire.with_bar(bars[i])}, own);
       CUKEEL_UNROLL
       for (int s = 0; s < Model::states; ++s) values_[s][i] = own[s];
     }
@@ -85,7 +100,7 @@ class ForwardWalk {
   }
 
   Walk<Model, Stride> walk_;
-  Array<Quad, Model::variables> values_{};
+  List<Quad, Model::variables> values_{};
 };
 
 }  // namespace cukeel::detail

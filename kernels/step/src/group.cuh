@@ -24,6 +24,18 @@ CUKEEL_HOST_DEVICE void store(void* to, Vector values) {
 #endif
 }
 
+/// Calls `take(t)` for each step. It is unrolled where they are as many as they usually are.
+template <int MostSteps, typename Take>
+CUKEEL_HOST_DEVICE void for_each_step(int steps, Take take) {
+  if (steps == MostSteps) {
+    CUKEEL_UNROLL
+    for (int t = 0; t < MostSteps; ++t) take(t);
+  } else {
+    CUKEEL_NO_UNROLL
+    for (int t = 0; t < steps; ++t) take(t);
+  }
+}
+
 /// What the groups of one call have in common.
 struct Grouping {
   Grouping(Layout shape, Dtype element, bool are_arrays_aligned)
@@ -88,30 +100,46 @@ class Group {
     }
   }
 
+  [[nodiscard]] CUKEEL_HOST_DEVICE Quad unpack(const Quad& slot) const {
+    if (fetches_floats()) return slot;
+    return dtype_ == Dtype::float16 ? widen_all<Float16>(slot) : widen_all<BFloat16>(slot);
+  }
+
+  [[nodiscard]] CUKEEL_HOST_DEVICE bool is_packed() const { return is_packed_; }
+
+  /// Calls `use` with a copy of a packed group whose dtype the compiler knows. A loop in `use` then
+  /// has no branch for it, which 16-bit passes need to keep up with the memory.
+  template <typename Use>
+  CUKEEL_HOST_DEVICE void with_known_dtype(Use use) const {
+    if (dtype_ == Dtype::float32) return use(packed_as(Dtype::float32));
+    if (dtype_ == Dtype::float16) return use(packed_as(Dtype::float16));
+    use(packed_as(Dtype::bfloat16));
+  }
+
   [[nodiscard]] CUKEEL_HOST_DEVICE bool fetches_floats() const {
     return dtype_ == Dtype::float32 || !is_packed_;
   }
 
-  [[nodiscard]] CUKEEL_HOST_DEVICE Quad unpack(Quad slot) const {
-    if (fetches_floats()) return slot;
-    Halves halves;
-    std::memcpy(&halves, &slot, sizeof halves);
-    return dtype_ == Dtype::float16 ? widen_all<Float16>(halves) : widen_all<BFloat16>(halves);
-  }
-
  private:
-  using Halves = Pack<std::uint32_t, quad / 2>;
+  [[nodiscard]] CUKEEL_HOST_DEVICE Group packed_as(Dtype dtype) const {
+    Group known = *this;
+    known.is_packed_ = true;
+    known.dtype_ = dtype;
+    return known;
+  }
 
   template <int MostSteps, typename T>
   CUKEEL_HOST_DEVICE void fetch_packed(Quad* slots, int stride, const T* from, int steps) const {
-    CUKEEL_UNROLL
-    for (int t = 0; t < MostSteps; ++t, slots += stride, from += inner_) {
-      if (t < steps) start_copy<quad * sizeof(T)>(slots, from);
-    }
+    for_each_step<MostSteps>(steps, [&](int /*t*/) {
+      start_copy<quad * sizeof(T)>(slots, from);
+      slots += stride, from += inner_;
+    });
   }
 
   template <typename T>
-  static CUKEEL_HOST_DEVICE Quad widen_all(Halves halves) {
+  static CUKEEL_HOST_DEVICE Quad widen_all(Quad slot) {
+    Pack<std::uint32_t, quad / 2> halves;
+    std::memcpy(&halves, &slot, sizeof halves);
     Quad values;
     CUKEEL_UNROLL
     for (int i = 0; i < quad; ++i) {

@@ -76,7 +76,7 @@ const char* run_packed(const char* name, const void* packed) {
 
 /// python/binding.py mirrors this. One with no name ends a library's list.
 struct NeuronEntry {
-  const char *name, *states, *parameters, *constants;
+  const char *name, *states, *parameters, *constants, *tables;
   std::int64_t call_bytes, stretch_steps;
   void (*write_defaults)(float* members);
   const char* (*forward)(const char* name, const void* call);
@@ -91,6 +91,7 @@ constexpr NeuronEntry entry_of(const char* name) {
           Plain::state_names,
           Plain::parameter_names,
           Plain::constant_names,
+          Plain::table_names,
           sizeof(Call<Own>),
           stretch_steps,
           Own::write_defaults,

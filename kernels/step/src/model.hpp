@@ -1,6 +1,7 @@
 // A user's neuron as the passes see it: numbered variables, a step, and that step's gradient.
 #pragma once
 
+#include <cstdint>
 #include <cukeel/step.hpp>
 #include <type_traits>
 
@@ -22,18 +23,28 @@ struct Model {
 
   static constexpr int states = count_names(Plain::state_names);
   static constexpr int variables = states + count_names(Plain::parameter_names);
-  static constexpr int members = variables + count_names(Plain::constant_names);
 
-  static_assert(states >= 1 && states <= 8, "CUKEEL_STATES must name from 1 to 8 members");
+  static_assert(states <= 8, "a neuron has at most 8 states");
   static_assert(variables <= 24, "a neuron has at most 24 states and parameters");
   // A member that is left out would silently start anew at every step.
   static_assert(sizeof(Neuron<step::Dual<3>>) - sizeof(Plain) ==
                     variables * (sizeof(step::Dual<3>) - sizeof(step::Dual<0>)),
                 "CUKEEL_STATES and CUKEEL_PARAMETERS must name each member of type Real once");
 
-  using Variables = Array<float, variables>;
-  /// The variables, and then the constants.
-  using Members = Array<float, members>;
+  using Variables = List<float, variables>;
+
+  struct Members {
+    List<step::Table, count_names(Plain::table_names)> tables;
+    /// The variables, and then the constants.
+    List<float, variables + count_names(Plain::constant_names)> numbers;
+  };
+
+  /// What a step is given beside its variables.
+  struct Moment {
+    std::int64_t step_index;
+    float x;
+    step::Surrogate fire;
+  };
 
   static CUKEEL_HOST_DEVICE void write_defaults(float* to) {
     Plain neuron;
@@ -42,10 +53,9 @@ struct Model {
   }
 
   /// Moves the states on, and returns the output.
-  static CUKEEL_HOST_DEVICE float advance(const Members& given, const step::Surrogate& fire,
-                                          float x, Variables& values) {
-    auto neuron = make<step::Dual<0>>(given, values);
-    const step::Dual<0> output = neuron.step(step::Dual<0>(x), fire);
+  static CUKEEL_HOST_DEVICE float advance(const Members& given, Moment now, Variables& values) {
+    auto neuron = make<step::Dual<0>>(given, now.step_index, values);
+    const step::Dual<0> output = neuron.step(step::Dual<0>(now.x), now.fire);
     neuron.visit_states(numbered(0, [&](const auto& state, int i) { values[i] = state.value(); }));
     return output.value();
   }
@@ -55,14 +65,13 @@ struct Model {
   /// A step's results, with their derivatives by each variable before it and by x.
   struct Slopes {
     Real output;
-    Array<Real, states> next;
+    List<Real, states> next;
   };
 
   /// Moves the states on.
-  static CUKEEL_HOST_DEVICE Slopes differentiate(const Members& given, const step::Surrogate& fire,
-                                                 float x, Variables& values) {
-    auto neuron = make<Real>(given, values);
-    Slopes slopes{neuron.step(Real::input(x, variables), fire), {}};
+  static CUKEEL_HOST_DEVICE Slopes differentiate(const Members& given, Moment now, Variables& values) {
+    auto neuron = make<Real>(given, now.step_index, values);
+    Slopes slopes{neuron.step(Real::input(now.x, variables), now.fire), {}};
     neuron.visit_states(numbered(0, [&](const Real& state, int i) {
       slopes.next[i] = state;
       values[i] = state.value();
@@ -114,11 +123,13 @@ struct Model {
   }
 
   template <typename Number>
-  static CUKEEL_HOST_DEVICE Neuron<Number> make(const Members& given, const Variables& values) {
+  static CUKEEL_HOST_DEVICE Neuron<Number> make(const Members& given, std::int64_t step_index, const Variables& values) {
     Neuron<Number> neuron;
+    static_cast<step::Neuron&>(neuron).step_index = static_cast<int>(step_index);
+    neuron.visit_tables(numbered(0, [&](step::Table& table, int i) { table = given.tables[i]; }));
     visit_variables(neuron, [&](Number& member, int i) { member = Number::input(values[i], i); });
     visit_constants(neuron, [&](auto& member, int i) {
-      member = static_cast<std::remove_reference_t<decltype(member)>>(given[i]);
+      member = static_cast<std::remove_reference_t<decltype(member)>>(given.numbers[i]);
     });
     return neuron;
   }

@@ -10,6 +10,7 @@
 #include "call.hpp"
 #include "core/portable.hpp"
 #include "group.cuh"
+#include "random.hpp"
 
 namespace cukeel::detail {
 
@@ -40,8 +41,20 @@ struct Walk {
   [[nodiscard]] CUKEEL_HOST_DEVICE Quad given(int variable) const {
     const VariableArrays& arrays = call.arrays[variable];
     if (arrays.each != nullptr) return group.read(arrays.each);
-    const float value = arrays.shared != nullptr ? *arrays.shared : call.members[variable];
+    const float value = arrays.shared != nullptr ? *arrays.shared : call.members.numbers[variable];
     return {{value, value, value, value}};
+  }
+
+  [[nodiscard]] CUKEEL_HOST_DEVICE bool has_sequences() const {
+    bool has_any = false;
+    CUKEEL_UNROLL
+    for (int s = 0; s < Model::states; ++s) has_any |= call.arrays[s].sequence != nullptr;
+    return has_any;
+  }
+
+  /// What an excess must reach. Both passes draw the same for a place in x.
+  [[nodiscard]] CUKEEL_HOST_DEVICE float bar(std::int64_t at) const {
+    return fire.is_random() ? uniform(call.seed, at) : 0;
   }
 
   const Call<Model>& call;

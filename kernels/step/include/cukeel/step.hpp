@@ -22,6 +22,7 @@
 
 #include <cukeel/step/dual.hpp>
 #include <cukeel/step/surrogate.hpp>
+#include <cukeel/step/table.hpp>
 
 #include "core/portable.hpp"
 
@@ -38,6 +39,8 @@
 #define CUKEEL_PARAMETERS(...) CUKEEL_DETAIL_MEMBERS(parameter, __VA_ARGS__)
 /// Members of type float, int or bool, which are the same for all neurons of a call.
 #define CUKEEL_CONSTANTS(...) CUKEEL_DETAIL_MEMBERS(constant, __VA_ARGS__)
+/// Members of type cukeel::step::Table, which are also the same for all neurons of a call.
+#define CUKEEL_TABLES(...) CUKEEL_DETAIL_MEMBERS(table, __VA_ARGS__)
 
 namespace cukeel::step {
 
@@ -46,6 +49,9 @@ struct Neuron {
   CUKEEL_STATES()
   CUKEEL_PARAMETERS()
   CUKEEL_CONSTANTS()
+  CUKEEL_TABLES()
+
+  int step_index = 0;  ///< It counts from 0 in each call.
 };
 
 }  // namespace cukeel::step

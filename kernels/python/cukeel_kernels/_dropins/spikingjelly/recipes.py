@@ -9,12 +9,11 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from .steps import SURROGATE_MODULE, NotCovered, Steps, neurons, rate_of, reset_of, surrogate_of
+from .steps import NO_SLOPE, SURROGATE_MODULE, NotCovered, Steps, neurons, rate_of, reset_of, surrogate_of
 
 Recipe = Callable[[Any, Tensor], Steps]
 """(node, x_seq)"""
 
-_NO_SLOPE = neurons.Surrogate("LeakyKReLU", leak=0.0, k=0.0)
 _POINTWISE_FUNCTIONS = (torch.relu, torch.sigmoid, torch.tanh, nn.functional.relu)
 _POINTWISE_MODULES = (nn.ReLU, nn.LeakyReLU, nn.ELU, nn.SELU, nn.GELU, nn.SiLU, nn.Sigmoid, nn.Tanh)
 
@@ -51,7 +50,7 @@ def _liaf(node: Any, x_seq: Tensor) -> Steps:
 
 def non_spiking(node: Any, leaks: bool) -> Steps:
     members = {"rate": rate_of(node.tau)} if leaks else {"leaks": False}
-    return Steps(neurons.Integrator, members, neurons.Surrogate("Sigmoid"))
+    return Steps(neurons.Integrator, members, NO_SLOPE)
 
 
 def _qif(node: Any, x_seq: Tensor) -> Steps:
@@ -82,7 +81,7 @@ def _cuba_lif(node: Any, x_seq: Tensor) -> Steps:
 def _complementary_lif(node: Any, x_seq: Tensor) -> Steps:
     # In evaluation mode this node fires by a step function with no gradient.
     is_evaluated = not node.training and node.surrogate_function.spiking
-    surrogate = _NO_SLOPE if is_evaluated else surrogate_of(node.surrogate_function)
+    surrogate = NO_SLOPE if is_evaluated else surrogate_of(node.surrogate_function)
     return Steps(neurons.ComplementaryLif, _attributes(node, "tau v_threshold"), surrogate)
 
 
@@ -116,7 +115,7 @@ def _integer_lif(node: Any, x_seq: Tensor) -> Steps:
         **_attributes(function, "max_spike_count grad_min grad_max"),
         "decay": 1 - rate_of(node.tau),
     }
-    return Steps(neurons.IntegerLif, members, _NO_SLOPE)
+    return Steps(neurons.IntegerLif, members, NO_SLOPE)
 
 
 def _activation_aware_if(node: Any, x_seq: Tensor) -> Steps:
@@ -137,7 +136,7 @@ def _stbif(node: Any, x_seq: Tensor) -> Steps:
     if any(tensor.numel() != 1 for tensor in members.values()):
         raise NotCovered("an STBIFNode whose parameters are not scalars")
     scalars = {name: tensor.to(x_seq).reshape(()) for name, tensor in members.items()}
-    return Steps(neurons.Stbif, scalars, _NO_SLOPE)
+    return Steps(neurons.Stbif, scalars, NO_SLOPE)
 
 
 def gated_lif(node: Any, x_seq: Tensor) -> tuple[Steps, Tensor]:

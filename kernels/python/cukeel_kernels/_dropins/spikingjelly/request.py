@@ -10,7 +10,7 @@ from torch import Tensor
 
 import cukeel_kernels.torch as operations
 
-from .steps import SURROGATE_MODULE, NotCovered, Steps, neurons, reset_of, surrogate_of
+from .steps import NO_SLOPE, SURROGATE_MODULE, NotCovered, Steps, neurons, require_dtype_for, reset_of, surrogate_of
 
 _HALVES = (torch.float16, torch.bfloat16)
 # Those of the LIF kernels. The others take a neuron of cukeel_kernels.neurons.
@@ -22,6 +22,11 @@ def _is_usual(surrogate: Any) -> bool:
     kind = type(surrogate)
     is_known = kind.__name__ in _SURROGATES and kind.__module__ == SURROGATE_MODULE
     return bool(is_known and surrogate.spiking and type(surrogate.alpha) is float)
+
+
+def _is_bare_step(surrogate: Any) -> bool:
+    """The OTTT and SLTT nodes fire by this function in evaluation mode."""
+    return getattr(surrogate, "__name__", None) == "heaviside" and surrogate.__module__ == SURROGATE_MODULE
 
 
 @dataclass
@@ -58,9 +63,9 @@ class Request:
             return "a potential whose dtype or shape is not the input's"
         if self.w is not None and self.w.ndim != 0:
             return "a w that is not a scalar"
-        if surrogate is not None and not _is_usual(surrogate):
+        if surrogate is not None and not (_is_usual(surrogate) or _is_bare_step(surrogate)):
             try:
-                surrogate_of(surrogate)
+                require_dtype_for(surrogate_of(surrogate), x)
             except NotCovered as obstacle:
                 return str(obstacle)
         for constant in (self.v_threshold, self.v_reset, self.tau):
@@ -94,7 +99,10 @@ class Request:
         leaks = learned is not None or self.tau is not None
         members = {"rate": rate, "leaks": leaks, "decay_input": self.decay_input, **reset_of(self)}
         members["v_threshold"] = self.v_threshold
-        steps = Steps(neurons.Lif, members, surrogate_of(self.surrogate_function))
+        if _is_bare_step(self.surrogate_function):
+            steps = Steps(neurons.Lif, members, NO_SLOPE, lambda spike: spike.detach())
+        else:
+            steps = Steps(neurons.Lif, members, surrogate_of(self.surrogate_function))
         record = ("v",) if self.store_v_seq else ()
         v, dtype = (self.v_reset or 0.0, x.dtype) if self.v is None else (self.v, self.v.dtype)
         spike, sequences, final = steps.run(x.to(dtype), {"v": v}, record)

@@ -14,6 +14,7 @@ neurons = importlib.import_module("cukeel_kernels.neurons")  # The build adds it
 
 _DTYPES = (torch.float32, torch.float16, torch.bfloat16)
 SURROGATE_MODULE = "spikingjelly.activation_based.surrogate"
+NO_SLOPE = neurons.Surrogate("LeakyKReLU", leak=0.0, k=0.0)
 
 
 class NotCovered(Exception):
@@ -24,7 +25,7 @@ class NotCovered(Exception):
 class Steps:
     neuron: Any
     members: dict[str, Any]
-    """The neuron's parameters and constants."""
+    """The neuron's parameters, constants and tables."""
     surrogate: Any
     activation: Callable[[Tensor], Tensor] = lambda output: output
 
@@ -34,6 +35,7 @@ class Steps:
             raise NotCovered("a transform of torch.func")
         if x_seq.dtype not in _DTYPES:
             raise NotCovered(f"an input of {x_seq.dtype}")
+        require_dtype_for(self.surrogate, x_seq)
         if x_seq.ndim == 0 or x_seq.shape[0] == 0:
             raise NotCovered("an input with no steps")
         for name, given in states.items():
@@ -44,23 +46,31 @@ class Steps:
         for name, given in {**self.members, **states}.items():
             if isinstance(given, (int, float)):
                 continue
-            if not (isinstance(given, Tensor) and name in self.neuron.variables):
+            is_table = name in self.neuron.tables
+            if not (isinstance(given, Tensor) and (is_table or name in self.neuron.variables)):
                 raise NotCovered(f"a {type(given).__name__} as {name}")
             if given.dtype not in _DTYPES or given.device != x_seq.device:
                 raise NotCovered(f"a {name} of {given.dtype} on {given.device}")
-            if given.ndim >= x_seq.ndim:
+            if is_table and given.requires_grad:
+                raise NotCovered(f"a {name} that is learned")
+            if not is_table and given.ndim >= x_seq.ndim:
                 raise NotCovered(f"a {name} of more dimensions than a step has")
 
     def run(
         self, x_seq: Tensor, states: dict[str, Any], record: Sequence[str] = ()
     ) -> tuple[Tensor, dict[str, Tensor], dict[str, Tensor]]:
         """Gives the output, the recorded sequences, and the final states."""
-        output, sequences, final = self.neuron(
-            x_seq, surrogate=self.surrogate, record=record, final=True, **self.members, **states
-        )
+        output, sequences, final = self._call(x_seq, states, record=record, final=True)
         if x_seq.dtype != torch.float32:
             final = {name: state.to(x_seq.dtype) for name, state in final.items()}
         return self.activation(output), sequences, final
+
+    def output(self, x_seq: Tensor, **states: Any) -> Tensor:
+        return self.activation(self._call(x_seq, states).output)
+
+    def _call(self, x_seq: Tensor, states: dict[str, Any], **options: Any) -> Any:
+        self.check(x_seq, states)
+        return self.neuron(x_seq, surrogate=self.surrogate, **options, **self.members, **states)
 
 
 def surrogate_of(function: Any) -> Any:
@@ -81,6 +91,11 @@ def surrogate_of(function: Any) -> Any:
         raise NotCovered(f"this surrogate ({error})") from None
 
 
+def require_dtype_for(surrogate: Any, x_seq: Tensor) -> None:
+    if surrogate.is_random and x_seq.dtype != torch.float32:
+        raise NotCovered("a PoissonPass that would change the dtype of the spikes")
+
+
 def reset_of(holder: Any) -> dict[str, Any]:
     """The constants that stand for a node's v_reset and detach_reset."""
     is_soft = holder.v_reset is None
@@ -92,3 +107,13 @@ def rate_of(tau: Any) -> float:
     if not isinstance(tau, (int, float)):
         raise NotCovered(f"a {type(tau).__name__} as tau")
     return 1 / tau
+
+
+def decoded(v_seq: Tensor, decode: str | None) -> Tensor | list[Tensor]:
+    """What a non-spiking node makes of its potentials."""
+    if decode == "max-mem":
+        return v_seq.max(0).values
+    if decode == "max-abs-mem":
+        highest, lowest = v_seq.max(0).values, v_seq.min(0).values
+        return highest.where(highest.abs() > lowest.abs(), lowest)
+    return v_seq.mean(0) if decode == "mean-mem" else list(v_seq)

@@ -7,6 +7,14 @@
 #include "core/exact.hpp"
 #include "core/portable.hpp"
 
+namespace cukeel::detail {
+
+/// An Array that may have no items, as a neuron may have no member of a kind.
+template <typename T, int Count>
+using List = Array<T, greater(Count, 1)>;
+
+}  // namespace cukeel::detail
+
 namespace cukeel::step {
 
 /// A value and its derivatives by `Inputs` inputs. The forward pass has none.
@@ -21,28 +29,37 @@ class Dual {
   static CUKEEL_HOST_DEVICE Dual input(float value, int index) {
     Dual result(value);
     if constexpr (Inputs > 0) {
-      result.derivatives_[index] = 1;
+      result.unscaled_[index] = 1;
       result.depends_on_ = 1U << index;
     }
     return result;
   }
 
   [[nodiscard]] CUKEEL_HOST_DEVICE float value() const { return value_; }
-  [[nodiscard]] CUKEEL_HOST_DEVICE float derivative(int index) const { return derivatives_[index]; }
+  [[nodiscard]] CUKEEL_HOST_DEVICE float derivative(int index) const {
+    return depends_on(index) ? factor_ * unscaled_[index] : 0;
+  }
 
   /// The chain rule: this value, which also changes by `slope` for each unit of `operand`.
   [[nodiscard]] CUKEEL_HOST_DEVICE Dual through(const Dual& operand, float slope) const {
-    Dual result = *this;
+    const float factor = slope * operand.factor_;
+    const bool is_first = depends_on_ == 0;
+    const bool is_sum = !is_first && operand.depends_on_ != 0;
+    Dual result(value_);
     CUKEEL_UNROLL
     for (int i = 0; i < Inputs; ++i) {
       // Branches here would take the compiler minutes to remove from a large neuron.
-      const float own = derivatives_[i];
-      const float sum = detail::multiply_add(slope, operand.derivatives_[i], own);
-      const float product = slope * operand.derivatives_[i];
+      const float own = derivative(i);
+      const float sum = detail::multiply_add(factor, operand.unscaled_[i], own);
+      const float product = factor * operand.unscaled_[i];
       const float changed = depends_on(i) ? sum : product;
-      result.derivatives_[i] = operand.depends_on(i) ? changed : own;
+      const float both = operand.depends_on(i) ? changed : own;
+      const float sole = is_first ? operand.unscaled_[i] : unscaled_[i];
+      result.unscaled_[i] = is_sum ? both : sole;
     }
-    result.depends_on_ |= operand.depends_on_;
+    const float sole_factor = is_first ? factor : factor_;
+    result.factor_ = is_sum ? 1 : sole_factor;
+    result.depends_on_ = depends_on_ | operand.depends_on_;
     return result;
   }
 
@@ -82,7 +99,9 @@ class Dual {
     Dual result(condition ? a.value_ : b.value_);
     CUKEEL_UNROLL
     for (int i = 0; i < Inputs; ++i) {
-      result.derivatives_[i] = condition ? a.derivatives_[i] : b.derivatives_[i];
+      const float of_a = a.derivative(i);
+      const float of_b = b.derivative(i);
+      result.unscaled_[i] = condition ? of_a : of_b;
     }
     result.depends_on_ = a.depends_on_ | b.depends_on_;
     return result;
@@ -142,7 +161,9 @@ class Dual {
   /// A bit for each input. Once a step is inlined these are constants, and the compiler drops the
   /// work on derivatives that are zero, which it may not do for a product with 0.
   unsigned depends_on_ = 0;
-  detail::Array<float, detail::greater(Inputs, 1)> derivatives_{};
+  /// Of every derivative. A chain of functions of one operand only multiplies this.
+  float factor_ = 1;
+  detail::List<float, Inputs> unscaled_{};
 };
 
 }  // namespace cukeel::step

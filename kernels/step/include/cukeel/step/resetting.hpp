@@ -26,11 +26,16 @@ struct Resetting : Neuron {
   }
 
   /// Returns the spike.
-  template <typename Real>
-  CUKEEL_HOST_DEVICE Real fire_and_reset(Real& v, const Surrogate& fire) const {
-    const Real spike = fire(v - v_threshold);
-    v = reset(v, spike, Real(v_threshold));
-    return spike;
+  template <int Inputs>
+  CUKEEL_HOST_DEVICE Dual<Inputs> fire_and_reset(Dual<Inputs>& v, const Surrogate& fire) const {
+    // Both results depend on v alone, so one derivative of each does for all inputs.
+    using Alone = Dual<detail::lesser(Inputs, 1)>;
+    const Alone h = Alone::input(v.value(), 0);
+    const Alone spike = fire(h - v_threshold);
+    const Alone after = reset(h, spike, Alone(v_threshold));
+    const Dual<Inputs> before = v;
+    v = Dual<Inputs>(after.value()).through(before, after.derivative(0));
+    return Dual<Inputs>(spike.value()).through(before, spike.derivative(0));
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <cukeel/step/dual.hpp>
 
 #include "core/approximate.hpp"
@@ -31,6 +32,7 @@ enum class SurrogateKind : std::int32_t {
   leaky_k_relu,
   fake_numerical_gradient,
   log_tailed_relu,
+  poisson_pass,
 };
 
 /// It is chosen at run time, since a kernel for each kind would take minutes to compile.
@@ -50,11 +52,23 @@ class Surrogate {
     return known;
   }
 
-  /// 1 where `excess` is at least 0, and otherwise 0.
+  [[nodiscard]] CUKEEL_HOST_DEVICE bool is_random() const {
+    return kind_ == SurrogateKind::poisson_pass;
+  }
+
+  /// A copy for one step of one neuron. `bar` is 0, or for a random kind uniform in (0, 1].
+  [[nodiscard]] CUKEEL_HOST_DEVICE Surrogate with_bar(float bar) const {
+    Surrogate own = *this;
+    own.bar_ = bar;
+    return own;
+  }
+
+  /// 1 where `excess` is at least 0, or for a random kind with that probability. Otherwise 0.
   template <int Inputs>
   CUKEEL_HOST_DEVICE Dual<Inputs> operator()(Dual<Inputs> excess) const {
     const float x = excess.value();
-    const Dual<Inputs> spike(x >= 0 ? 1.0F : 0.0F);
+    const Dual<Inputs> spike(x >= bar_ ? 1.0F : 0.0F);
+    bar_ = next_bar(bar_);
     if constexpr (Inputs == 0) {
       return spike;
     } else {
@@ -68,6 +82,14 @@ class Surrogate {
 
   [[nodiscard]] CUKEEL_HOST_DEVICE bool is_bell() const {
     return kind_ < SurrogateKind::squarewave_fourier_series;
+  }
+
+  /// So that the spikes of one step are independent. It keeps 0.
+  static CUKEEL_HOST_DEVICE float next_bar(float bar) {
+    constexpr std::uint32_t golden_ratio = 0x9e3779b9;
+    std::uint32_t bits = 0;
+    std::memcpy(&bits, &bar, sizeof bits);
+    return static_cast<float>(bits * golden_ratio) * 0x1p-32F;
   }
 
   /// One formula for most kinds, so that they need no branch. With d = |x| and
@@ -150,6 +172,8 @@ class Surrogate {
         return x >= 0 ? second : first;
       case SurrogateKind::fake_numerical_gradient:
         return detail::minimum(detail::fast_reciprocal(fabsf(x)), first);
+      case SurrogateKind::poisson_pass:
+        return 1;
       default:
         return x <= 0 ? first : detail::fast_reciprocal(detail::greater(1.0F, x));
     }
@@ -170,6 +194,7 @@ class Surrogate {
   float first_;
   float second_;
   Bell bell_;
+  mutable float bar_ = 0;
 };
 
 }  // namespace cukeel::step
