@@ -40,6 +40,7 @@ SURROGATES: dict[str, dict[str, float]] = {
 }
 _KINDS = {kind: code for code, kind in enumerate(SURROGATES)}
 _DTYPES = {torch.float32: 0, torch.float16: 1, torch.bfloat16: 2}
+_FIELDS = ("each", "shared", "grad", "final", "sequence")  # Of VariableArrays in call.hpp.
 
 
 class Surrogate:
@@ -118,7 +119,7 @@ class Neuron:
         self.defaults: dict[str, float] = dict(zip(members, values))
         self._entry = entry
         # Mirrors Call of call.hpp, where an empty list has room for one item.
-        arrays = f"{5 * len(self.variables)}P" if self.variables else "40x"
+        arrays = f"{len(_FIELDS) * len(self.variables)}P" if self.variables else "40x"
         tables = "Pi4x" * len(self.tables) or "0P16x"
         self._call = struct.Struct(f"3q6P{arrays}3i2f{tables}{len(members) or '4x0'}f0q")
         if self._call.size != entry.call_bytes:
@@ -189,6 +190,8 @@ class Neuron:
 
     def _check_variable(self, name: str, given: Tensor, x: Tensor) -> None:
         self._check_tensor(name, given, x)
+        if given.shape == x.shape[1:]:
+            return
         sizes = zip(reversed(given.shape), reversed(x.shape))
         if given.ndim >= x.ndim or any(own != 1 and own != wanted for own, wanted in sizes):
             raise ValueError(
@@ -204,25 +207,29 @@ class _Pass:
         """`tensors` are the variables, the tables and the seed."""
         self.neuron = _NEURONS[name]
         count = len(self.neuron.variables)
-        variables, self.seed = tensors[:count], tensors[-1]
-        self.tables = [t if t is None else t.float().contiguous() for t in tensors[count:-1]]
         self.x = x if x.is_contiguous() else _laid_out(x, torch.empty_like(x))
-        # For each variable, the fields of VariableArrays.
-        self.arrays: list[dict[str, Tensor]] = [{} for _ in variables]
-        for arrays, given in zip(self.arrays, variables):
+        self._is_contiguous, self._step_shape = self.x.is_contiguous(), x.shape[1:]
+        self._tables = [t if t is None else t.float().contiguous() for t in tensors[count:-1]]
+        self._seed = tensors[-1]
+        self._arrays: dict[int, Tensor] = {}
+        for variable, given in enumerate(tensors[:count]):
             if given is not None and given.numel() == 1:
-                arrays["shared"] = given.float()
+                self.add(variable, "shared", given.float())
             elif given is not None:
-                arrays["each"] = self.as_state(given)
+                self.add(variable, "each", self.as_state(given))
+
+    def add(self, variable: int, field: str, array: Tensor) -> Tensor:
+        self._arrays[len(_FIELDS) * variable + _FIELDS.index(field)] = array
+        return array
 
     def new_state(self) -> Tensor:
-        if self.x.is_contiguous():
-            return self.x.new_empty(self.x.shape[1:], dtype=torch.float32)
+        if self._is_contiguous:
+            return self.x.new_empty(size=self._step_shape, dtype=torch.float32)
         return torch.empty_like(self.x[0], dtype=torch.float32)
 
     def as_state(self, given: Tensor) -> Tensor:
-        is_plain = given.dtype == torch.float32 and given.shape == self.x.shape[1:]
-        if is_plain and given.is_contiguous() and self.x.is_contiguous():
+        is_plain = given.dtype == torch.float32 and given.shape == self._step_shape
+        if is_plain and self._is_contiguous and given.is_contiguous():
             return given
         return _laid_out(given, self.new_state())
 
@@ -236,19 +243,20 @@ class _Pass:
         x = self.x
         if x.is_meta:
             return
-        steps, neurons = x.shape[0], math.prod(x.shape[1:])
-        inner = neurons if steps == 1 or x.is_contiguous() else x.stride(0)
-        fields = ("each", "shared", "grad", "final", "sequence")
-        arrays = x, *own, self.seed, *(arrays.get(field) for arrays in self.arrays for field in fields)
-        tables = [n for t in self.tables for n in ((0, 0) if t is None else (t.data_ptr(), len(t)))]
-        is_on_gpu = x.device.type == "cuda"
+        steps, neurons, device = x.shape[0], self._step_shape.numel(), x.get_device()
+        inner = neurons if steps == 1 or self._is_contiguous else x.stride(0)
+        addresses = [0] * (len(_FIELDS) * len(self.neuron.variables))
+        for place, array in self._arrays.items():
+            addresses[place] = array.data_ptr()
+        tables = [n for t in self._tables for n in ((0, 0) if t is None else (t.data_ptr(), len(t)))]
         call = self.neuron._call.pack(
             *(neurons // max(inner, 1), steps, inner),
-            torch.cuda.current_stream(x.device).cuda_stream if is_on_gpu else 0,
-            *[0 if array is None else array.data_ptr() for array in arrays],
-            *(is_on_gpu, _DTYPES[x.dtype], surrogate, *numbers[:2], *tables, *numbers[2:]),
+            torch.cuda.current_stream(device).cuda_stream if x.is_cuda else 0,
+            *[0 if array is None else array.data_ptr() for array in (x, *own, self._seed)],
+            *addresses,
+            *(x.is_cuda, _DTYPES[x.dtype], surrogate, *numbers[:2], *tables, *numbers[2:]),
         )
-        with torch.cuda.device(x.device.index if is_on_gpu else -1):
+        with torch.cuda.device(device):
             if error := function(self.neuron._entry.name, call):
                 raise RuntimeError(error.decode())
 
@@ -277,12 +285,10 @@ def _forward(
     launch = _Pass(name, x, tensors)
     entry, states = launch.neuron._entry, len(launch.neuron.states)
     outputs = [torch.empty_like(launch.x)]
-    for state in recorded:
-        outputs.append(launch.arrays[state].setdefault("sequence", torch.empty_like(launch.x)))
-    for state in range(states if final else 0):
-        outputs.append(launch.arrays[state].setdefault("final", launch.new_state()))
+    outputs += [launch.add(state, "sequence", torch.empty_like(launch.x)) for state in recorded]
+    outputs += [launch.add(state, "final", launch.new_state()) for state in range(states) if final]
     count = max(x.shape[0] - 1, 0) // entry.stretch_steps if trains else 0
-    checkpoints = x.new_empty((count, states, *x.shape[1:]), dtype=torch.float32)
+    checkpoints = x.new_empty(size=(count, states, *x.shape[1:]), dtype=torch.float32)
     launch.run(entry.forward, surrogate, numbers, outputs[0], None, checkpoints if trains else None)
     return [*outputs, checkpoints]
 
@@ -303,13 +309,13 @@ def _backward(
     grad_output, *others = grads
     for state, grad in zip(recorded, others):
         if grad is not None:
-            launch.arrays[state]["sequence"] = launch.as_sequence(grad)
+            launch.add(state, "sequence", launch.as_sequence(grad))
     for state, grad in enumerate(others[len(recorded) :]):
         if grad is not None:
-            launch.arrays[state]["final"] = launch.as_state(grad)
+            launch.add(state, "final", launch.as_state(grad))
     own = torch.zeros_like(launch.x) if grad_output is None else launch.as_sequence(grad_output)
     grad_x = torch.empty_like(launch.x)
-    results = [launch.arrays[index].setdefault("grad", launch.new_state()) for index in wanted]
+    results = [launch.add(index, "grad", launch.new_state()) for index in wanted]
     launch.run(launch.neuron._entry.backward, surrogate, numbers, own, grad_x, checkpoints)
     return [grad_x, *results]
 
@@ -348,8 +354,8 @@ class _Steps(torch.autograd.Function):
         x, checkpoints, *given = ctx.saved_tensors
         wanted = [index for index in range(len(given)) if ctx.needs_input_grad[4 + index]]
         grad_x, *each = _run_backward(*ctx.settings, x, given, checkpoints, list(grads), wanted)
-        sums = {i: grad.sum_to_size(given[i].shape) for i, grad in zip(wanted, each)}
-        return None, None, None, grad_x, *[sums.get(index) for index in range(len(given))]
+        found = dict(zip(wanted, each))  # torch sums each over what its variable was broadcast to.
+        return None, None, None, grad_x, *[found.get(index) for index in range(len(given))]
 
 
 _apply: Any = _Steps.apply
