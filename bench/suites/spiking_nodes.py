@@ -24,7 +24,10 @@ def run(report: Report) -> None:
         if not importlib.util.find_spec(module):
             raise Unavailable(f"{module} is not installed; see docs/drop-ins.md")
     importlib.import_module("cukeel_kernels").patch()
-    gpu, nodes = Gpu(report), _nodes(importlib.import_module("spikingjelly.activation_based.neuron"))
+    gpu, nodes = (
+        Gpu(report),
+        _nodes(importlib.import_module("spikingjelly.activation_based.neuron")),
+    )
     for batch in BATCHES:
         table = report.table(f"Forward and backward, {[STEPS, batch, FEATURES]}, wall time")
         x = torch.randn(STEPS, batch, FEATURES, device="cuda", requires_grad=True)

@@ -122,7 +122,9 @@ def test_the_random_spikes_of_one_step_are_independent(device):
     x, zeros = torch.full((1, 200_000), 0.5, device=device), torch.zeros(2, device=device)
     worths = torch.tensor([1.0, 2.0], device=device)
     sums = neurons.FewSpikeSum(x, digits=2, theta=zeros, h=zeros, d=worths, surrogate=RANDOM).output
-    assert (sums.flatten().long().bincount() / 200_000).tolist() == pytest.approx([0.25] * 4, abs=0.005)
+    assert (sums.flatten().long().bincount() / 200_000).tolist() == pytest.approx(
+        [0.25] * 4, abs=0.005
+    )
 
 
 @pytest.mark.parametrize("shape", [(19, 3, 5), (16, 64)])

@@ -248,7 +248,9 @@ class _Pass:
         addresses = [0] * (len(_FIELDS) * len(self.neuron.variables))
         for place, array in self._arrays.items():
             addresses[place] = array.data_ptr()
-        tables = [n for t in self._tables for n in ((0, 0) if t is None else (t.data_ptr(), len(t)))]
+        tables = [
+            n for t in self._tables for n in ((0, 0) if t is None else (t.data_ptr(), len(t)))
+        ]
         call = self.neuron._call.pack(
             *(neurons // max(inner, 1), steps, inner),
             torch.cuda.current_stream(device).cuda_stream if x.is_cuda else 0,

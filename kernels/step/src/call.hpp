@@ -35,9 +35,9 @@ struct Call {
   Layout layout;
   CUstream_st* stream;
   const void* x;
-  void* output;        ///< In the backward pass, its gradient.
-  void* grad_x;        ///< Null in the forward pass.
-  float* checkpoints;  ///< [stretches - 1, states, outer, inner], or null for inference.
+  void* output;               ///< In the backward pass, its gradient.
+  void* grad_x;               ///< Null in the forward pass.
+  float* checkpoints;         ///< [stretches - 1, states, outer, inner], or null for inference.
   const std::uint64_t* seed;  ///< For a random surrogate.
   List<VariableArrays, Model::variables> arrays;
   std::int32_t is_on_gpu;

@@ -57,7 +57,8 @@ class ForwardWalk {
 #ifdef __CUDA_ARCH__
     // The usual call gets copies of the code, in which no step has a branch.
     if (walk_.group.is_packed() && !walk_.fire.is_random() && !walk_.has_sequences()) {
-      return walk_.group.with_known_dtype([&](const Group& known) { take_batch(known, start, true); });
+      return walk_.group.with_known_dtype(
+          [&](const Group& known) { take_batch(known, start, true); });
     }
 #endif
     take_batch(walk_.group, start, false);
@@ -92,7 +93,8 @@ class ForwardWalk {
       typename Model::Variables own;
       CUKEEL_UNROLL
       for (int v = 0; v < Model::variables; ++v) own[v] = values_[v][i];
-      output[i] = Model::advance(walk_.call.members, {step, x[i], walk_.fire.with_bar(bars[i])}, own);
+      output[i] =
+          Model::advance(walk_.call.members, {step, x[i], walk_.fire.with_bar(bars[i])}, own);
       CUKEEL_UNROLL
       for (int s = 0; s < Model::states; ++s) values_[s][i] = own[s];
     }

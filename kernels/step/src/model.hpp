@@ -69,7 +69,8 @@ struct Model {
   };
 
   /// Moves the states on.
-  static CUKEEL_HOST_DEVICE Slopes differentiate(const Members& given, Moment now, Variables& values) {
+  static CUKEEL_HOST_DEVICE Slopes differentiate(const Members& given, Moment now,
+                                                 Variables& values) {
     auto neuron = make<Real>(given, now.step_index, values);
     Slopes slopes{neuron.step(Real::input(now.x, variables), now.fire), {}};
     neuron.visit_states(numbered(0, [&](const Real& state, int i) {
@@ -123,7 +124,8 @@ struct Model {
   }
 
   template <typename Number>
-  static CUKEEL_HOST_DEVICE Neuron<Number> make(const Members& given, std::int64_t step_index, const Variables& values) {
+  static CUKEEL_HOST_DEVICE Neuron<Number> make(const Members& given, std::int64_t step_index,
+                                                const Variables& values) {
     Neuron<Number> neuron;
     static_cast<step::Neuron&>(neuron).step_index = static_cast<int>(step_index);
     neuron.visit_tables(numbered(0, [&](step::Table& table, int i) { table = given.tables[i]; }));

@@ -25,7 +25,9 @@ Statistics = dict[str, Any]
 def replace_methods(neuron: ModuleType) -> None:
     kind, functional = neuron.MPBNLIFNode, sys.modules["spikingjelly.activation_based.functional"]
     replace(kind, "single_step_functional_forward", functools.partial(_one_step, functional))
-    replace(kind, "multi_step_forward", functools.partial(_all_steps, kind, kind.multi_step_forward))
+    replace(
+        kind, "multi_step_forward", functools.partial(_all_steps, kind, kind.multi_step_forward)
+    )
 
 
 def _all_steps(kind: type, own: Callable[..., Any], node: Any, x_seq: Tensor, **others: Any) -> Any:

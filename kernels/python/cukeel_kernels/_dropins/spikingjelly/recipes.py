@@ -9,7 +9,16 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from .steps import NO_SLOPE, SURROGATE_MODULE, NotCovered, Steps, neurons, rate_of, reset_of, surrogate_of
+from .steps import (
+    NO_SLOPE,
+    SURROGATE_MODULE,
+    NotCovered,
+    Steps,
+    neurons,
+    rate_of,
+    reset_of,
+    surrogate_of,
+)
 
 Recipe = Callable[[Any, Tensor], Steps]
 """(node, x_seq)"""

@@ -10,23 +10,38 @@ from torch import Tensor
 
 import cukeel_kernels.torch as operations
 
-from .steps import NO_SLOPE, SURROGATE_MODULE, NotCovered, Steps, neurons, require_dtype_for, reset_of, surrogate_of
+from .steps import (
+    DTYPES,
+    NO_SLOPE,
+    SURROGATE_MODULE,
+    NotCovered,
+    Steps,
+    neurons,
+    require_dtype_for,
+    reset_of,
+    surrogate_of,
+)
 
-_HALVES = (torch.float16, torch.bfloat16)
+LEAST_TAU = 1 + 2**-23  # The first float32 above 1.
 # Those of the LIF kernels. The others take a neuron of cukeel_kernels.neurons.
 _SURROGATES = {"Sigmoid": "sigmoid", "ATan": "atan"}
 
 
-def _is_usual(surrogate: Any) -> bool:
-    """A quick way to accept what nearly every network has."""
+def usual_surrogate(surrogate: Any) -> tuple[str, float] | None:
+    """Its kind and alpha, if it is what nearly every network has."""
     kind = type(surrogate)
-    is_known = kind.__name__ in _SURROGATES and kind.__module__ == SURROGATE_MODULE
-    return bool(is_known and surrogate.spiking and type(surrogate.alpha) is float)
+    if kind.__name__ in _SURROGATES and kind.__module__ == SURROGATE_MODULE and surrogate.spiking:
+        alpha = surrogate.alpha
+        return (_SURROGATES[kind.__name__], alpha) if type(alpha) is float else None
+    return None
 
 
 def _is_bare_step(surrogate: Any) -> bool:
     """The OTTT and SLTT nodes fire by this function in evaluation mode."""
-    return getattr(surrogate, "__name__", None) == "heaviside" and surrogate.__module__ == SURROGATE_MODULE
+    return (
+        getattr(surrogate, "__name__", None) == "heaviside"
+        and surrogate.__module__ == SURROGATE_MODULE
+    )
 
 
 @dataclass
@@ -34,8 +49,7 @@ class Request:
     """The fields have the names of SpikingJelly's parameters."""
 
     x_seq: Tensor
-    v: Tensor | None
-    """None is the resting potential."""
+    v: Tensor
     v_threshold: float
     v_reset: float | None
     surrogate_function: Any
@@ -57,13 +71,13 @@ class Request:
         x, v, surrogate = self.x_seq, self.v, self.surrogate_function
         if self.neuron_storage is not None:
             return "an explicit neuron precision"
-        if not (x.dtype == torch.float32 or x.dtype in _HALVES):
+        if x.dtype not in DTYPES:
             return f"an input of {x.dtype}"
-        if v is not None and (v.dtype not in (x.dtype, torch.float32) or v.shape != x.shape[1:]):
+        if v.dtype not in (x.dtype, torch.float32) or v.shape != x.shape[1:]:
             return "a potential whose dtype or shape is not the input's"
         if self.w is not None and self.w.ndim != 0:
             return "a w that is not a scalar"
-        if surrogate is not None and not (_is_usual(surrogate) or _is_bare_step(surrogate)):
+        if surrogate is not None and not (usual_surrogate(surrogate) or _is_bare_step(surrogate)):
             try:
                 require_dtype_for(surrogate_of(surrogate), x)
             except NotCovered as obstacle:
@@ -72,7 +86,7 @@ class Request:
             # isinstance is slow to deny a Tensor.
             if type(constant) is not float and isinstance(constant, Tensor):
                 return "a tensor as v_threshold, v_reset or tau"
-        if self.tau is not None and self.tau <= 1 + 2**-24:  # As float32.
+        if self.tau is not None and self.tau < LEAST_TAU:
             return "a tau of 1 or less"
         return None
 
@@ -85,7 +99,7 @@ class Request:
         firing = self.v_threshold, self.v_reset, self.detach_reset
         neuron = operations.Lif(self.tau, self.decay_input, *firing, kind, alpha)
         # A float32 potential sets the precision of the arithmetic, but not that of the spikes.
-        is_wider = self.v is not None and self.v.dtype != self.x_seq.dtype
+        is_wider = self.v.dtype != self.x_seq.dtype
         x = self.x_seq.float() if is_wider else self.x_seq
         w = None if self.w is None else self.w.to(x.device)
         outputs = operations.lif(
@@ -104,6 +118,5 @@ class Request:
         else:
             steps = Steps(neurons.Lif, members, surrogate_of(self.surrogate_function))
         record = ("v",) if self.store_v_seq else ()
-        v, dtype = (self.v_reset or 0.0, x.dtype) if self.v is None else (self.v, self.v.dtype)
-        spike, sequences, final = steps.run(x.to(dtype), {"v": v}, record)
+        spike, sequences, final = steps.run(x.to(self.v.dtype), {"v": self.v}, record)
         return operations.LifOutputs(spike.to(x.dtype), sequences.get("v"), final["v"])

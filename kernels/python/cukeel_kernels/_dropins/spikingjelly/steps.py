@@ -12,7 +12,7 @@ from torch import Tensor
 
 neurons = importlib.import_module("cukeel_kernels.neurons")  # The build adds it to the package.
 
-_DTYPES = (torch.float32, torch.float16, torch.bfloat16)
+DTYPES = (torch.float32, torch.float16, torch.bfloat16)
 SURROGATE_MODULE = "spikingjelly.activation_based.surrogate"
 NO_SLOPE = neurons.Surrogate("LeakyKReLU", leak=0.0, k=0.0)
 
@@ -33,7 +33,7 @@ class Steps:
         """Raises NotCovered unless run() gives what SpikingJelly would."""
         if torch._C._are_functorch_transforms_active():
             raise NotCovered("a transform of torch.func")
-        if x_seq.dtype not in _DTYPES:
+        if x_seq.dtype not in DTYPES:
             raise NotCovered(f"an input of {x_seq.dtype}")
         require_dtype_for(self.surrogate, x_seq)
         if x_seq.ndim == 0 or x_seq.shape[0] == 0:
@@ -49,7 +49,7 @@ class Steps:
             is_table = name in self.neuron.tables
             if not (isinstance(given, Tensor) and (is_table or name in self.neuron.variables)):
                 raise NotCovered(f"a {type(given).__name__} as {name}")
-            if given.dtype not in _DTYPES or given.device != x_seq.device:
+            if given.dtype not in DTYPES or given.device != x_seq.device:
                 raise NotCovered(f"a {name} of {given.dtype} on {given.device}")
             if is_table and given.requires_grad:
                 raise NotCovered(f"a {name} that is learned")
