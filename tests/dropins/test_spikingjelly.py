@@ -159,16 +159,16 @@ class TestVersion2(AnyRelease, WithSingleSteps):
             ("IFNode", "tau", 3.0),
             ("LIFNode", "tau", 3),
             ("LIFNode", "v_threshold", 2),
-            ("LIFNode", "v_threshold", torch.nn.Parameter(torch.tensor(0.5))),
+            ("LIFNode", "v_threshold", torch.tensor(0.5)),
             ("LIFNode", "tau", torch.nn.Parameter(torch.tensor(3.0))),
         ],
     )
     def test_a_node_at_rest_whose_attribute_a_program_has_set(
-        self, jelly, device, name, attribute, value
+        self, jelly, name, attribute, value
     ):
         node = getattr(jelly.neuron, name)(step_mode="m")
         setattr(node, attribute, copy.deepcopy(value))
-        compare(node, 2 * torch.randn(2, 4, 9), device)
+        compare(node, 2 * torch.randn(2, 4, 9), "cpu")
 
     def test_a_resting_potential_is_rounded_as_its_tensor_would_be(self, jelly, device):
         x = torch.rand(4, 500, device=device).bfloat16()

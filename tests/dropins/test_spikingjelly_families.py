@@ -29,6 +29,8 @@ def observe(node, signal, device):
 
 def compare(node, signal, device, tolerance=1e-4):
     expected = observe(copy.deepcopy(node), signal, "cpu")
+    if isinstance(threshold := vars(node).get("v_threshold"), torch.Tensor) and threshold.ndim:
+        node.v_threshold = threshold.to(device)  # A folded one is no buffer, so to() leaves it.
     with as_on_a_gpu():
         assert_same(observe(node.to(device), signal, device), expected, tolerance)
 

@@ -8,12 +8,13 @@
 
 namespace cukeel::detail {
 
-template <typename Model, int Stride>
+/// A call that has no checkpoints may be given a shorter stretch than the forward pass's.
+template <typename Model, int Stride, int StretchSteps = stretch_steps>
 class BackwardWalk {
   // The gradient of x takes the place of x.
   static constexpr int x_slots = 0;
-  static constexpr int grad_output_slots = stretch_steps;
-  static constexpr int value_slots = 2 * stretch_steps;
+  static constexpr int grad_output_slots = StretchSteps;
+  static constexpr int value_slots = 2 * StretchSteps;
   static constexpr int grad_slots = value_slots + Model::variables;
 
  public:
@@ -30,9 +31,9 @@ class BackwardWalk {
       if (v >= Model::states) walk_.slot(value_slots + v) = walk_.given(v);
     }
     CUKEEL_NO_UNROLL
-    for (start_ = (call.layout.steps - 1) / stretch_steps * stretch_steps; start_ >= 0;
-         start_ -= stretch_steps) {
-      steps_ = walk_.steps_from(start_, stretch_steps);
+    for (start_ = (call.layout.steps - 1) / StretchSteps * StretchSteps; start_ >= 0;
+         start_ -= StretchSteps) {
+      steps_ = walk_.steps_from(start_, StretchSteps);
       if (steps_ > 0) take_stretch();
     }
     CUKEEL_UNROLL
@@ -44,17 +45,15 @@ class BackwardWalk {
  private:
   using Variables = typename Model::Variables;
   /// The usual call takes so many steps at a time, with no branch.
-  static constexpr int run_steps = stretch_steps / 2;
+  static constexpr int run_steps = StretchSteps / 2;
   using Run = Array<typename Model::Slopes, run_steps>;
-  /// Otherwise the slopes do not fit in registers, and each copy of a step is slow to compile.
-  static constexpr bool is_small = (Model::states + 1) * (Model::variables + 1) <= 32;
-  static constexpr int unrolled_steps = is_small ? run_steps : 1;
+  static constexpr int unrolled_steps = Model::is_small ? run_steps : 1;
 
   CUKEEL_HOST_DEVICE void take_stretch() {
     fill_slots();
     take_neurons();
     if (!walk_.group.is_packed()) return write_grad_x<1>(walk_.group);
-    walk_.group.with_known_dtype([&](const Group& group) { write_grad_x<stretch_steps>(group); });
+    walk_.group.with_known_dtype([&](const Group& group) { write_grad_x<StretchSteps>(group); });
   }
 
   template <int UsualSteps>
@@ -68,8 +67,8 @@ class BackwardWalk {
 
   CUKEEL_HOST_DEVICE void fill_slots() const {
     const Group& group = walk_.group;
-    walk_.template fetch<stretch_steps>(x_slots, walk_.call.x, start_);
-    walk_.template fetch<stretch_steps>(grad_output_slots, walk_.call.output, start_);
+    walk_.template fetch<StretchSteps>(x_slots, walk_.call.x, start_);
+    walk_.template fetch<StretchSteps>(grad_output_slots, walk_.call.output, start_);
     List<Quad, Model::states> states;
     CUKEEL_UNROLL
     for (int s = 0; s < Model::states; ++s) {
@@ -80,7 +79,7 @@ class BackwardWalk {
     wait_for_copies();
     if (group.fetches_floats()) return;
     group.with_known_dtype([&](const Group& known) {
-      for_each_step<stretch_steps>(steps_, [&](int t) {
+      for_each_step<StretchSteps>(steps_, [&](int t) {
         walk_.slot(x_slots + t) = known.unpack(walk_.slot(x_slots + t));
         walk_.slot(grad_output_slots + t) = known.unpack(walk_.slot(grad_output_slots + t));
       });
@@ -90,7 +89,7 @@ class BackwardWalk {
   CUKEEL_HOST_DEVICE void take_neurons() const {
 #ifdef __CUDA_ARCH__
     // The usual call gets a copy of the code, in which no step has a branch.
-    if constexpr (is_small) {
+    if constexpr (Model::is_small) {
       if (walk_.fire.is_plain() && !walk_.has_sequences() && steps_ % run_steps == 0) {
         return take_neurons(true);
       }

@@ -16,22 +16,45 @@
 namespace cukeel::detail {
 
 /// A block's slots must fit the 48 KB of shared memory that every GPU gives.
-template <bool IsBackward>
-constexpr int walk_threads = IsBackward ? 32 : 128;
+constexpr int forward_threads = 128;
+constexpr int backward_threads = 32;
+/// So few steps hide the memory's latency only in a kernel of their own, which runs more threads.
+constexpr int few_steps = 2;
+constexpr int few_steps_threads = 64;
 
-template <typename Model, bool IsBackward, int Stride>
-using WalkOf =
-    std::conditional_t<IsBackward, BackwardWalk<Model, Stride>, ForwardWalk<Model, Stride>>;
-
-template <typename Model, bool IsBackward>
-__global__ void __launch_bounds__(walk_threads<IsBackward>)
+template <typename Own, int Threads, typename Model>
+__global__ void __launch_bounds__(Threads)
     walk_kernel(Call<Model> call, step::Surrogate fire, Grouping grouping) {
-  constexpr int threads = walk_threads<IsBackward>;
-  using Own = WalkOf<Model, IsBackward, threads>;
-  __shared__ Quad slots[Own::slot_count * threads];
-  const std::int64_t index = std::int64_t{blockIdx.x} * threads + threadIdx.x;
+  __shared__ Quad slots[Own::slot_count * Threads];
+  const std::int64_t index = std::int64_t{blockIdx.x} * Threads + threadIdx.x;
   if (index >= grouping.count) return;
   Own({call, fire, Group(grouping, index), slots + threadIdx.x}).run();
+}
+
+template <typename Own, int Threads, typename Model>
+Status launch_walks(const char* name, const Call<Model>& call, const step::Surrogate& fire,
+                    const Grouping& grouping) {
+  const auto blocks = static_cast<unsigned>(ceil_div<std::int64_t>(grouping.count, Threads));
+  return launch(name, walk_kernel<Own, Threads, Model>, {blocks, Threads}, call.stream, call, fire,
+                grouping);
+}
+
+template <typename Model, bool IsBackward>
+Status launch_pass(const char* name, const Call<Model>& call, const step::Surrogate& fire,
+                   const Grouping& grouping) {
+  if constexpr (!IsBackward) {
+    using Own = ForwardWalk<Model, forward_threads>;
+    return launch_walks<Own, forward_threads>(name, call, fire, grouping);
+  } else {
+    if constexpr (Model::is_small) {
+      using Own = BackwardWalk<Model, few_steps_threads, few_steps>;
+      if (call.layout.steps <= few_steps) {
+        return launch_walks<Own, few_steps_threads>(name, call, fire, grouping);
+      }
+    }
+    using Own = BackwardWalk<Model, backward_threads>;
+    return launch_walks<Own, backward_threads>(name, call, fire, grouping);
+  }
 }
 
 template <typename Model>
@@ -51,12 +74,9 @@ Status run_pass(const char* name, const Call<Model>& call) {
                              call.surrogate_arguments[1]);
   const Grouping grouping(call.layout, call.dtype, are_arrays_aligned(call));
   if (call.is_on_gpu != 0 && grouping.count > 0) {
-    constexpr int threads = walk_threads<IsBackward>;
-    const auto blocks = static_cast<unsigned>(ceil_div<std::int64_t>(grouping.count, threads));
-    return launch(name, walk_kernel<Model, IsBackward>, {blocks, threads}, call.stream, call, fire,
-                  grouping);
+    return launch_pass<Model, IsBackward>(name, call, fire, grouping);
   }
-  using Own = WalkOf<Model, IsBackward, 1>;
+  using Own = std::conditional_t<IsBackward, BackwardWalk<Model, 1>, ForwardWalk<Model, 1>>;
   Array<Quad, Own::slot_count> slots{};
   for (std::int64_t index = 0; index < grouping.count; ++index) {
     Own({call, fire, Group(grouping, index), slots.items}).run();

@@ -31,6 +31,9 @@ struct Model {
                     variables * (sizeof(step::Dual<3>) - sizeof(step::Dual<0>)),
                 "CUKEEL_STATES and CUKEEL_PARAMETERS must name each member of type Real once");
 
+  /// Otherwise the slopes do not fit in registers, and each copy of a step is slow to compile.
+  static constexpr bool is_small = (states + 1) * (variables + 1) <= 32;
+
   using Variables = List<float, variables>;
 
   struct Members {
