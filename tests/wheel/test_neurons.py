@@ -59,6 +59,24 @@ def test_sizes(device, dtype, shape):
     assert_as_looped(x.to(dtype), v, k)
 
 
+@pytest.mark.parametrize("dtype", DTYPES[:2])
+@pytest.mark.parametrize("steps", [1, 2, 3, 4, 12, 16, 17, 24, 28, 32, 41, 48])
+def test_any_number_of_steps_with_nothing_recorded(device, dtype, steps):
+    x, v, k = inputs((steps, 200), device, (200,))
+    got = results(lambda x, v, k: [neurons.Klif(x, v=v, k=k).output], x.to(dtype), v, k)
+    expected = results(lambda *given: looped(*given)[:1], x.to(dtype), v, k)
+    tolerance = 1e-4 if dtype == torch.float32 else 1e-2
+    torch.testing.assert_close(got, expected, rtol=tolerance, atol=tolerance)
+
+
+@pytest.mark.parametrize(("dtype", "kept_steps"), [(torch.float32, 2), (torch.float16, 5)])
+def test_a_call_keeps_x_and_the_states_of_few_steps(dtype, kept_steps):
+    x = torch.rand(48, 10, dtype=dtype, requires_grad=True)
+    output = neurons.Izhikevich(x).output
+    kept = [each.numel() for each in output.grad_fn.saved_tensors if each is not None]
+    assert kept == [x.numel(), kept_steps * 2 * 10]
+
+
 @pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
 @pytest.mark.parametrize("k_shape", [(4, 1), (6,), (4, 6)])
 def test_a_dense_layout_keeps_its_strides(device, order, k_shape):

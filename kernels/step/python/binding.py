@@ -94,7 +94,7 @@ class _Entry(ctypes.Structure):
         ("name", ctypes.c_char_p),
         *((kind, ctypes.c_char_p) for kind in ("states", "parameters", "constants", "tables")),
         ("call_bytes", ctypes.c_int64),
-        ("stretch_steps", ctypes.c_int64),
+        ("checkpoint_steps", ctypes.c_int32 * len(_DTYPES)),
         ("write_defaults", ctypes.CFUNCTYPE(None, ctypes.c_void_p)),
         ("forward", _Pass),
         ("backward", _Pass),
@@ -289,7 +289,7 @@ def _forward(
     outputs = [torch.empty_like(launch.x)]
     outputs += [launch.add(state, "sequence", torch.empty_like(launch.x)) for state in recorded]
     outputs += [launch.add(state, "final", launch.new_state()) for state in range(states) if final]
-    count = max(x.shape[0] - 1, 0) // entry.stretch_steps if trains else 0
+    count = max(x.shape[0] - 1, 0) // entry.checkpoint_steps[_DTYPES[x.dtype]] if trains else 0
     checkpoints = x.new_empty(size=(count, states, *x.shape[1:]), dtype=torch.float32)
     launch.run(entry.forward, surrogate, numbers, outputs[0], None, checkpoints if trains else None)
     return [*outputs, checkpoints]

@@ -1,5 +1,5 @@
-// The backward pass of one group. Its neurons take a stretch in turn: forward from the checkpoint,
-// leaving each step's slopes in registers, and then back. So each step is computed only once.
+// The backward pass of one group. Its neurons take a stretch in turn: forward from its start,
+// leaving each step's slopes in registers, and then back.
 #pragma once
 
 #include <cstdint>
@@ -11,14 +11,17 @@ namespace cukeel::detail {
 /// A call that has no checkpoints may be given a shorter stretch than the forward pass's.
 template <typename Model, int Stride, int StretchSteps = stretch_steps>
 class BackwardWalk {
-  // The gradient of x takes the place of x.
-  static constexpr int x_slots = 0;
-  static constexpr int grad_output_slots = StretchSteps;
-  static constexpr int value_slots = 2 * StretchSteps;
+  static constexpr int grad_output_slots = 0;
+  static constexpr int value_slots = StretchSteps;
   static constexpr int grad_slots = value_slots + Model::variables;
+  /// One for each step from the checkpoint on. The gradient of x takes the place of x.
+  static constexpr int kept_x_slots = grad_slots + Model::variables;
+  static constexpr bool has_checkpoints = StretchSteps == stretch_steps;
 
  public:
-  static constexpr int slot_count = grad_slots + Model::variables;
+  static constexpr int slots_for(Dtype dtype, std::int64_t steps) {
+    return kept_x_slots + (steps > StretchSteps ? checkpoint_steps(dtype) : StretchSteps);
+  }
 
   CUKEEL_HOST_DEVICE explicit BackwardWalk(const Walk<Model, Stride>& walk) : walk_(walk) {}
 
@@ -60,30 +63,51 @@ class BackwardWalk {
   CUKEEL_HOST_DEVICE void write_grad_x(const Group& group) const {
     std::int64_t at = group.at(start_);
     for_each_step<UsualSteps>(steps_, [&](int t) {
-      group.write(walk_.call.grad_x, at, walk_.slot(x_slots + t));
+      group.write(walk_.call.grad_x, at, walk_.slot(x_slots_ + t));
       at += walk_.call.layout.inner;
     });
   }
 
-  CUKEEL_HOST_DEVICE void fill_slots() const {
+  CUKEEL_HOST_DEVICE void fill_slots() {
     const Group& group = walk_.group;
-    walk_.template fetch<StretchSteps>(x_slots, walk_.call.x, start_);
+    const std::int64_t kept = has_checkpoints ? walk_.kept_step(start_) : 0;
+    x_slots_ = kept_x_slots + (has_checkpoints ? static_cast<int>(start_ - kept) : 0);
+    // The last stretch before a checkpoint fetches x for the one before it too.
+    const std::int64_t end = start_ + StretchSteps;
+    if (end >= walk_.call.layout.steps || end == walk_.kept_step(end)) {
+      CUKEEL_NO_UNROLL
+      for (int from = kept_x_slots; from <= x_slots_; from += StretchSteps) {
+        walk_.template fetch<StretchSteps>(from, walk_.call.x, kept + (from - kept_x_slots));
+      }
+    }
     walk_.template fetch<StretchSteps>(grad_output_slots, walk_.call.output, start_);
-    List<Quad, Model::states> states;
+    List<Quad, Model::variables> values;
     CUKEEL_UNROLL
     for (int s = 0; s < Model::states; ++s) {
-      states[s] = start_ == 0 ? walk_.given(s) : group.read(walk_.checkpoint(start_, s));
+      values[s] = kept == 0 ? walk_.given(s) : group.read(walk_.checkpoint(kept, s));
     }
-    CUKEEL_UNROLL
-    for (int s = 0; s < Model::states; ++s) walk_.slot(value_slots + s) = states[s];
     wait_for_copies();
+    if (x_slots_ != kept_x_slots) catch_up(kept, values);
+    CUKEEL_UNROLL
+    for (int s = 0; s < Model::states; ++s) walk_.slot(value_slots + s) = values[s];
     if (group.fetches_floats()) return;
     group.with_known_dtype([&](const Group& known) {
       for_each_step<StretchSteps>(steps_, [&](int t) {
-        walk_.slot(x_slots + t) = known.unpack(walk_.slot(x_slots + t));
+        walk_.slot(x_slots_ + t) = known.unpack(walk_.slot(x_slots_ + t));
         walk_.slot(grad_output_slots + t) = known.unpack(walk_.slot(grad_output_slots + t));
       });
     });
+  }
+
+  /// Moves the states from the checkpoint to the start of the stretch.
+  CUKEEL_HOST_DEVICE void catch_up(std::int64_t kept, List<Quad, Model::variables>& values) const {
+    CUKEEL_UNROLL
+    for (int v = Model::states; v < Model::variables; ++v) values[v] = walk_.slot(value_slots + v);
+    CUKEEL_NO_UNROLL
+    for (int t = 0; t < StretchSteps; ++t) {
+      const Quad bars = walk_.bars_from(walk_.group.at(kept + t));
+      walk_.advance(kept + t, walk_.slot(kept_x_slots + t), bars, values);
+    }
   }
 
   CUKEEL_HOST_DEVICE void take_neurons() const {
@@ -129,14 +153,14 @@ class BackwardWalk {
   }
 
   CUKEEL_HOST_DEVICE Run advance(bool is_usual, int neuron, int first, Variables& values) const {
-    const step::Surrogate fire = is_usual ? walk_.fire.as_plain() : walk_.fire;
+    const step::Surrogate fire = walk_.fire.known_as(is_usual);
     Run run;
     typename Model::Slopes latest;
     CUKEEL_UNROLL_BY(unrolled_steps)
     for (int t = 0; t < run_steps; ++t) {
       if (is_usual || t == 0 || first + t < steps_) {
         const std::int64_t step = start_ + first + t;
-        const float x = walk_.slot(x_slots + first + t)[neuron];
+        const float x = walk_.slot(x_slots_ + first + t)[neuron];
         const float bar = is_usual ? 0 : walk_.bar(walk_.group.at(step) + neuron);
         latest = Model::differentiate(walk_.call.members, {step, x, fire.with_bar(bar)}, values);
       }
@@ -150,9 +174,9 @@ class BackwardWalk {
     CUKEEL_UNROLL_BY(unrolled_steps)
     for (int t = run_steps - 1; t >= 0; --t) {
       if (!is_usual && first + t >= steps_) continue;
-      if (!is_usual) add_from_sequences(neuron, first + t, grads);
+      if (!is_usual && walk_.has_sequences()) add_from_sequences(neuron, first + t, grads);
       const float grad_output = walk_.slot(grad_output_slots + first + t)[neuron];
-      walk_.slot(x_slots + first + t)[neuron] = Model::retreat(run[t], grad_output, grads);
+      walk_.slot(x_slots_ + first + t)[neuron] = Model::retreat(run[t], grad_output, grads);
     }
   }
 
@@ -168,6 +192,7 @@ class BackwardWalk {
   Walk<Model, Stride> walk_;
   std::int64_t start_ = 0;
   int steps_ = 0;
+  int x_slots_ = kept_x_slots;
 };
 
 }  // namespace cukeel::detail

@@ -10,11 +10,17 @@
 
 namespace cukeel::detail {
 
-/// The forward pass keeps the states once for each stretch of so many steps, and the backward pass
-/// computes those between again. That moves fewer bytes than keeping them all.
+enum class Dtype : std::int32_t { float32, float16, bfloat16 };
+
+/// The backward pass holds the slopes of so many steps at a time.
 constexpr int stretch_steps = 8;
 
-enum class Dtype : std::int32_t { float32, float16, bfloat16 };
+/// The forward pass keeps the states once for so many steps, and the backward pass computes those
+/// between again. That moves fewer bytes, but only float32 leaves the time to compute a stretch
+/// twice.
+CUKEEL_HOST_DEVICE constexpr int checkpoint_steps(Dtype dtype) {
+  return dtype == Dtype::float32 ? 2 * stretch_steps : stretch_steps;
+}
 
 /// A sequence lies in memory as [outer, steps, inner], and an array of floats as [outer, inner].
 struct Layout {
@@ -37,7 +43,7 @@ struct Call {
   const void* x;
   void* output;               ///< In the backward pass, its gradient.
   void* grad_x;               ///< Null in the forward pass.
-  float* checkpoints;         ///< [stretches - 1, states, outer, inner], or null for inference.
+  float* checkpoints;         ///< [count, states, outer, inner], or null for inference.
   const std::uint64_t* seed;  ///< For a random surrogate.
   List<VariableArrays, Model::variables> arrays;
   std::int32_t is_on_gpu;

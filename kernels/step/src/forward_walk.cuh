@@ -12,9 +12,10 @@ class ForwardWalk {
   // While a batch of steps is taken, the next is on its way.
   static constexpr int batch_steps = 4;
   static constexpr int batches = 2;
+  static constexpr int slot_count = batches * batch_steps;
 
  public:
-  static constexpr int slot_count = batches * batch_steps;
+  static constexpr int slots_for(Dtype /*dtype*/, std::int64_t /*steps*/) { return slot_count; }
 
   CUKEEL_HOST_DEVICE explicit ForwardWalk(const Walk<Model, Stride>& walk) : walk_(walk) {}
 
@@ -27,7 +28,7 @@ class ForwardWalk {
     for (int v = 0; v < Model::variables; ++v) values_[v] = walk_.given(v);
     CUKEEL_NO_UNROLL
     for (std::int64_t start = 0; start < call.layout.steps; start += batch_steps) {
-      if (start > 0 && start % stretch_steps == 0 && call.checkpoints != nullptr) {
+      if (start > 0 && start == walk_.kept_step(start) && call.checkpoints != nullptr) {
         CUKEEL_UNROLL
         for (int s = 0; s < Model::states; ++s) group.write(walk_.checkpoint(start, s), values_[s]);
       }
@@ -71,34 +72,14 @@ class ForwardWalk {
     CUKEEL_NO_UNROLL
     for (int t = 0; t < steps; ++t, at += call.layout.inner) {
       const Quad x = group.unpack(walk_.slot(slot_of(start) + t));
-      const Quad bars = is_usual ? Quad{} : bars_from(at);
-      group.write(call.output, at, advance(start + t, x, bars));
+      const Quad bars = is_usual ? Quad{} : walk_.bars_from(at);
+      group.write(call.output, at, walk_.advance(start + t, x, bars, values_));
       if (is_usual) continue;
       CUKEEL_UNROLL
       for (int s = 0; s < Model::states; ++s) {
         if (void* sequence = call.arrays[s].sequence) group.write(sequence, at, values_[s]);
       }
     }
-  }
-
-  [[nodiscard]] CUKEEL_HOST_DEVICE Quad bars_from(std::int64_t at) const {
-    return {{walk_.bar(at), walk_.bar(at + 1), walk_.bar(at + 2), walk_.bar(at + 3)}};
-  }
-
-  /// Returns the output.
-  CUKEEL_HOST_DEVICE Quad advance(std::int64_t step, const Quad& x, const Quad& bars) {
-    Quad output;
-    CUKEEL_UNROLL
-    for (int i = 0; i < quad; ++i) {
-      typename Model::Variables own;
-      CUKEEL_UNROLL
-      for (int v = 0; v < Model::variables; ++v) own[v] = values_[v][i];
-      output[i] =
-          Model::advance(walk_.call.members, {step, x[i], walk_.fire.with_bar(bars[i])}, own);
-      CUKEEL_UNROLL
-      for (int s = 0; s < Model::states; ++s) values_[s][i] = own[s];
-    }
-    return output;
   }
 
   Walk<Model, Stride> walk_;

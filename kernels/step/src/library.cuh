@@ -25,7 +25,7 @@ constexpr int few_steps_threads = 64;
 template <typename Own, int Threads, typename Model>
 __global__ void __launch_bounds__(Threads)
     walk_kernel(Call<Model> call, step::Surrogate fire, Grouping grouping) {
-  __shared__ Quad slots[Own::slot_count * Threads];
+  extern __shared__ Quad slots[];
   const std::int64_t index = std::int64_t{blockIdx.x} * Threads + threadIdx.x;
   if (index >= grouping.count) return;
   Own({call, fire, Group(grouping, index), slots + threadIdx.x}).run();
@@ -35,8 +35,9 @@ template <typename Own, int Threads, typename Model>
 Status launch_walks(const char* name, const Call<Model>& call, const step::Surrogate& fire,
                     const Grouping& grouping) {
   const auto blocks = static_cast<unsigned>(ceil_div<std::int64_t>(grouping.count, Threads));
-  return launch(name, walk_kernel<Own, Threads, Model>, {blocks, Threads}, call.stream, call, fire,
-                grouping);
+  const std::size_t bytes = Own::slots_for(call.dtype, call.layout.steps) * Threads * sizeof(Quad);
+  return launch(name, walk_kernel<Own, Threads, Model>, {blocks, Threads, bytes}, call.stream, call,
+                fire, grouping);
 }
 
 template <typename Model, bool IsBackward>
@@ -77,7 +78,7 @@ Status run_pass(const char* name, const Call<Model>& call) {
     return launch_pass<Model, IsBackward>(name, call, fire, grouping);
   }
   using Own = std::conditional_t<IsBackward, BackwardWalk<Model, 1>, ForwardWalk<Model, 1>>;
-  Array<Quad, Own::slot_count> slots{};
+  Array<Quad, Own::slots_for(Dtype::float32, INT64_MAX)> slots{};
   for (std::int64_t index = 0; index < grouping.count; ++index) {
     Own({call, fire, Group(grouping, index), slots.items}).run();
   }
@@ -97,7 +98,8 @@ const char* run_packed(const char* name, const void* packed) {
 /// python/binding.py mirrors this. One with no name ends a library's list.
 struct NeuronEntry {
   const char *name, *states, *parameters, *constants, *tables;
-  std::int64_t call_bytes, stretch_steps;
+  std::int64_t call_bytes;
+  Array<std::int32_t, 3> checkpoint_steps;  ///< For each Dtype.
   void (*write_defaults)(float* members);
   const char* (*forward)(const char* name, const void* call);
   const char* (*backward)(const char* name, const void* call);
@@ -113,7 +115,8 @@ constexpr NeuronEntry entry_of(const char* name) {
           Plain::constant_names,
           Plain::table_names,
           sizeof(Call<Own>),
-          stretch_steps,
+          {checkpoint_steps(Dtype::float32), checkpoint_steps(Dtype::float16),
+           checkpoint_steps(Dtype::bfloat16)},
           Own::write_defaults,
           run_packed<Own, false>,
           run_packed<Own, true>};

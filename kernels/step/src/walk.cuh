@@ -32,8 +32,16 @@ struct Walk {
                            steps_from(start, MostSteps));
   }
 
-  [[nodiscard]] CUKEEL_HOST_DEVICE float* checkpoint(std::int64_t start, int state) const {
-    const std::int64_t index = (start / stretch_steps - 1) * Model::states + state;
+  /// The latest step up to `step` whose states are given or kept.
+  [[nodiscard]] CUKEEL_HOST_DEVICE std::int64_t kept_step(std::int64_t step) const {
+    return step & -checkpoint_steps(call.dtype);
+  }
+
+  [[nodiscard]] CUKEEL_HOST_DEVICE float* checkpoint(std::int64_t step, int state) const {
+    // Unsigned, the division becomes a shift.
+    const auto count =
+        static_cast<std::uint64_t>(step) / static_cast<std::uint64_t>(checkpoint_steps(call.dtype));
+    const std::int64_t index = (static_cast<std::int64_t>(count) - 1) * Model::states + state;
     return call.checkpoints + index * call.layout.outer * call.layout.inner;
   }
 
@@ -55,6 +63,27 @@ struct Walk {
   /// What an excess must reach. Both passes draw the same for a place in x.
   [[nodiscard]] CUKEEL_HOST_DEVICE float bar(std::int64_t at) const {
     return fire.is_random() ? uniform(call.seed, at) : 0;
+  }
+
+  [[nodiscard]] CUKEEL_HOST_DEVICE Quad bars_from(std::int64_t at) const {
+    if (!fire.is_random()) return {};
+    return {{bar(at), bar(at + 1), bar(at + 2), bar(at + 3)}};
+  }
+
+  /// Takes the group's neurons over a step side by side, and returns the output.
+  CUKEEL_HOST_DEVICE Quad advance(std::int64_t step, const Quad& x, const Quad& bars,
+                                  List<Quad, Model::variables>& values) const {
+    Quad output;
+    CUKEEL_UNROLL
+    for (int i = 0; i < quad; ++i) {
+      typename Model::Variables own;
+      CUKEEL_UNROLL
+      for (int v = 0; v < Model::variables; ++v) own[v] = values[v][i];
+      output[i] = Model::advance(call.members, {step, x[i], fire.with_bar(bars[i])}, own);
+      CUKEEL_UNROLL
+      for (int s = 0; s < Model::states; ++s) values[s][i] = own[s];
+    }
+    return output;
   }
 
   const Call<Model>& call;

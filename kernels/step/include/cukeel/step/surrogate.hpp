@@ -44,11 +44,11 @@ class Surrogate {
   /// Whether its slope takes the fewest instructions, as the most used ones do.
   [[nodiscard]] CUKEEL_HOST_DEVICE bool is_plain() const { return is_bell() && bell_.is_plain; }
 
-  /// A copy of a plain one, which the compiler knows to be so.
-  [[nodiscard]] CUKEEL_HOST_DEVICE Surrogate as_plain() const {
+  /// A copy whose formula the compiler knows: the plain one, or the one that serves every kind.
+  [[nodiscard]] CUKEEL_HOST_DEVICE Surrogate known_as(bool is_plain) const {
     Surrogate known = *this;
-    known.kind_ = SurrogateKind::sigmoid;
-    known.bell_.is_plain = true;
+    if (is_plain) known.kind_ = SurrogateKind::sigmoid;
+    known.bell_.is_plain = is_plain;
     return known;
   }
 
