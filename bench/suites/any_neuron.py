@@ -16,7 +16,7 @@ from harness.gpu import Gpu, torch
 Run = Callable[..., Any]
 
 USUAL = (16, 2**22)
-OTHER_SHAPES = ((1, 2**25), (4, 2**24), (128, 2**20))
+OTHER_SHAPES = ((1, 2**25), (4, 2**24), (6, 2**23), (128, 2**20))
 DIGITS = 8
 NAMES = (
     "Lif Integrator Liaf Qif Eif Izhikevich Klif CubaLif ComplementaryLif ResonateAndFire "

@@ -16,7 +16,7 @@ from harness.gpu import Gpu, torch
 
 STEPS, POPULATIONS, POPULATION = 8, 32, 10
 FEATURES = POPULATIONS * POPULATION
-BATCHES = (32, 8192)
+BATCHES = (32, 32768)
 
 
 def run(report: Report) -> None:
@@ -24,14 +24,11 @@ def run(report: Report) -> None:
         if not importlib.util.find_spec(module):
             raise Unavailable(f"{module} is not installed; see docs/drop-ins.md")
     importlib.import_module("cukeel_kernels").patch()
-    gpu, nodes = (
-        Gpu(report),
-        _nodes(importlib.import_module("spikingjelly.activation_based.neuron")),
-    )
+    gpu, neuron = Gpu(report), importlib.import_module("spikingjelly.activation_based.neuron")
     for batch in BATCHES:
         table = report.table(f"Forward and backward, {[STEPS, batch, FEATURES]}, wall time")
         x = torch.randn(STEPS, batch, FEATURES, device="cuda", requires_grad=True)
-        for name, node in nodes.items():
+        for name, node in _nodes(neuron).items():
             if hasattr(node, "load_colored_noise"):
                 node.load_colored_noise(torch.randn(batch, STEPS, 2 * FEATURES, device="cuda"))
             both = {"cukeel": node.cuda(), "SpikingJelly": _with_its_own_code(node)}

@@ -163,9 +163,7 @@ class TestVersion2(AnyRelease, WithSingleSteps):
             ("LIFNode", "tau", torch.nn.Parameter(torch.tensor(3.0))),
         ],
     )
-    def test_a_node_at_rest_whose_attribute_a_program_has_set(
-        self, jelly, name, attribute, value
-    ):
+    def test_a_node_at_rest_whose_attribute_a_program_has_set(self, jelly, name, attribute, value):
         node = getattr(jelly.neuron, name)(step_mode="m")
         setattr(node, attribute, copy.deepcopy(value))
         compare(node, 2 * torch.randn(2, 4, 9), "cpu")

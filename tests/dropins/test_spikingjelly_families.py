@@ -1,14 +1,18 @@
 """The nodes of SpikingJelly 2.0.0 that are more than one step function, against its CPU path."""
 
 import copy
+from unittest import mock
 
 import pytest
 import torch
 from comparison import as_on_a_gpu, assert_same, backpropagate, leaf, parameter_gradients
+from cukeel_kernels._dropins.spikingjelly import methods
 from test_spikingjelly import jelly  # noqa: F401
 from test_spikingjelly_nodes import FALLS_BACK, make, passes  # noqa: F401
 
 # ruff: noqa: F811
+
+LIF = ["lif", "lif_backward"]
 
 
 def observe(node, signal, device):
@@ -40,7 +44,6 @@ class Release:
 
 
 class TestParallel(Release):
-    @pytest.mark.parametrize("shape", [(2, 4, 3, 8), (2, 4, 3, 5)])
     @pytest.mark.parametrize(
         ("name", "options"),
         [
@@ -49,17 +52,20 @@ class TestParallel(Release):
             ("SlidingPSN", {"k": 3}),
         ],
     )
-    def test_sequences(self, jelly, device, passes, name, options, shape):
-        compare(make(jelly, name, options), 3 * torch.randn(shape), device)
-        assert passes == ["Fire"] * 4
+    @pytest.mark.parametrize(("surrogate", "kernels"), [("ATan", LIF), ("SoftSign", ["Fire"] * 2)])
+    def test_sequences(self, jelly, device, passes, launched, name, options, surrogate, kernels):
+        function = getattr(jelly.surrogate, surrogate)()
+        node = make(jelly, name, options, surrogate_function=function)
+        compare(node, 3 * torch.randn(2, 4, 3, 5), device)
+        assert sorted(passes + launched) == sorted(kernels * 2)
 
     @pytest.mark.parametrize(
         ("name", "options"), [("MaskedPSN", {"T": 4, "lambda_init": 1.0}), ("SlidingPSN", {})]
     )
-    def test_single_steps(self, jelly, device, passes, name, options):
+    def test_single_steps(self, jelly, device, launched, name, options):
         node = make(jelly, name, {"k": 2, **options}, step_mode="s")
         compare(node, 3 * torch.randn(4, 8, 12), device)
-        assert passes == ["Fire"] * 8
+        assert sorted(launched) == sorted(LIF * 4)
 
     @FALLS_BACK
     def test_float64_falls_back(self, jelly, device, passes):
@@ -180,17 +186,24 @@ class TestMpbn(Release):
 
     @pytest.mark.parametrize("training", [True, False])
     @pytest.mark.parametrize(("shape", "folding"), [((6, 5), None), ((1, 30), {})])
-    def test_single_steps(self, jelly, device, passes, training, shape, folding):
+    def test_single_steps(self, jelly, device, passes, launched, training, shape, folding):
         node = self.node(jelly, shape, folding).train(training)
         node.step_mode = "s"
         compare(node, 2 * torch.randn(3, *shape), device)
-        assert len(passes) == 6
+        assert len(passes + launched) == 6
 
-    def test_a_cumulative_average(self, jelly, device, passes):
+    @pytest.mark.parametrize("v_reset", [0.0, None])
+    @pytest.mark.parametrize("detach_reset", [False, True])
+    def test_training_with_the_usual_settings(self, jelly, device, launched, v_reset, detach_reset):
+        node = self.node(jelly, (2, 3, 2, 4), None, v_reset=v_reset, detach_reset=detach_reset)
+        compare(node, 2 * torch.randn(2, 9, 2, 3, 2, 4), device)
+        assert sorted(launched) == sorted(LIF * 18)
+
+    def test_a_cumulative_average(self, jelly, device, launched):
         node = self.node(jelly, (6, 5), None)
         node.vbn.momentum = None
         compare(node, torch.randn(1, 3, 6, 5), device)
-        assert len(passes) == 6
+        assert len(launched) == 6
 
     @FALLS_BACK
     def test_a_fallback_counts_each_batch_once(self, jelly, device, passes):
@@ -259,3 +272,41 @@ class TestPoissonPass(Release):
         assert torch.equal(got_rates[::4], rates[::4])
         torch.testing.assert_close(got_grad, grad)
         assert passes == ["CubaLif"] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("PSN", {"T": 4}),
+        ("SlidingPSN", {"k": 2}),
+        ("DSRLIFNode", {"T": 4}),
+        ("MPBNLIFNode", {"out_features": 10}),
+        ("ILCLIFNode", TestPopulations.GROUPS),
+        ("NoisyCUBALIFNode", {"num_node": 10, "T": 4}),
+    ],
+)
+class TestAmongTorchsFeatures(Release):
+    @staticmethod
+    def layer(jelly, device, name, options):
+        node = make(jelly, name, options, is_training=False)
+        return torch.nn.Sequential(torch.nn.Linear(6, 10), node).to(device)
+
+    def test_autocast_gives_the_dtype_that_the_node_would(self, jelly, device, name, options):
+        layer, x = self.layer(jelly, device, name, options), 4 * torch.randn(4, 50, 6).to(device)
+        with torch.autocast(device, torch.bfloat16):
+            with mock.patch.object(methods, "falls_back", return_value=True):
+                expected = copy.deepcopy(layer)(x)
+            with as_on_a_gpu():
+                got = layer(x)
+        assert got.dtype == expected.dtype
+        assert torch.isclose(got, expected, atol=0.1).float().mean() > 0.97  # Its states are wider.
+
+    @pytest.mark.gpu
+    @pytest.mark.slow
+    def test_torch_compile(self, jelly, name, options):
+        torch.compiler.reset()
+        layers = [self.layer(jelly, "cuda", name, options)]
+        layers.append(torch.compile(copy.deepcopy(layers[0]), backend="aot_eager"))
+        x = torch.randn(4, 50, 6, device="cuda", requires_grad=True)
+        both = [(y := layer(4 * x), torch.autograd.grad(y.sum(), x)) for layer in layers]
+        torch.testing.assert_close(*both, rtol=1e-4, atol=1e-4)

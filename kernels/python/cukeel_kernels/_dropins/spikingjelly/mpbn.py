@@ -15,8 +15,11 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from cukeel_kernels.torch import lif
+
+from .firing import bare_neuron
 from .methods import replace, require_steps_of
-from .steps import NotCovered, Steps, neurons, rate_of, reset_of, surrogate_of
+from .steps import NotCovered, Steps, neurons, rate_of, require_input, reset_of, surrogate_of
 
 Statistics = dict[str, Any]
 """What the node's _normalization_state() gives."""
@@ -59,6 +62,11 @@ def _one_step(
 ) -> Any:
     statistics = _mpbn_stats or node._normalization_state()
     h = functional.lif_charge(x, states[0], node.tau, node.decay_input, node.v_reset)
+    firing = node.surrogate_function, node.v_threshold, node.v_reset, node.detach_reset
+    if _has_norm(node) and not node.learnable_vth and (neuron := bare_neuron(*firing)):
+        require_input(h)
+        outputs = lif(_normalised(node, h, statistics).unsqueeze(0), neuron, v_final=True)
+        return (outputs.spike.squeeze(0),), (outputs.v_final, *states[1:])
     adapted = _adapted(node, h.detach(), statistics)
     steps = _firing(node, h.unsqueeze(0), adapted)
     steps.members["leaks"] = False

@@ -9,11 +9,11 @@ from typing import Any
 
 from torch import Tensor
 
-from .methods import replace
-from .steps import Steps, neurons, surrogate_of
+from cukeel_kernels.torch import lif
 
-# The kernel is fastest with so many steps, and any element may count as one.
-_ROWS = 8
+from .firing import bare_neuron
+from .methods import replace
+from .steps import Steps, neurons, require_input, surrogate_of
 
 
 def replace_methods(neuron: ModuleType) -> None:
@@ -28,14 +28,16 @@ class _Firing:
 
     def __init__(self, node: Any) -> None:
         self._node = node
-        self._steps = Steps(neurons.Fire, {}, surrogate_of(node.surrogate_function))
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._node, name)
 
     def surrogate_function(self, excess: Tensor) -> Tensor:
-        rows = _ROWS if excess.numel() % (4 * _ROWS) == 0 else 1
-        return self._steps.output(excess.reshape(rows, excess.numel() // rows)).view(excess.shape)
+        surrogate, one_step = self._node.surrogate_function, excess.unsqueeze(0)
+        if neuron := bare_neuron(surrogate, 0.0, None, detach_reset=True):
+            require_input(one_step)
+            return lif(one_step, neuron).spike.squeeze(0)
+        return Steps(neurons.Fire, {}, surrogate_of(surrogate)).output(one_step).squeeze(0)
 
 
 def _sequence(own: Callable[..., Any], node: Any, x_seq: Tensor) -> Any:

@@ -31,13 +31,8 @@ class Steps:
 
     def check(self, x_seq: Tensor, states: dict[str, Any]) -> None:
         """Raises NotCovered unless run() gives what SpikingJelly would."""
-        if torch._C._are_functorch_transforms_active():
-            raise NotCovered("a transform of torch.func")
-        if x_seq.dtype not in DTYPES:
-            raise NotCovered(f"an input of {x_seq.dtype}")
+        require_input(x_seq)
         require_dtype_for(self.surrogate, x_seq)
-        if x_seq.ndim == 0 or x_seq.shape[0] == 0:
-            raise NotCovered("an input with no steps")
         for name, given in states.items():
             if isinstance(given, Tensor) and (
                 given.shape != x_seq.shape[1:] or given.dtype not in (x_seq.dtype, torch.float32)
@@ -89,6 +84,15 @@ def surrogate_of(function: Any) -> Any:
         return neurons.Surrogate(kind, **arguments)
     except (TypeError, ValueError) as error:
         raise NotCovered(f"this surrogate ({error})") from None
+
+
+def require_input(x_seq: Tensor) -> None:
+    if torch._C._are_functorch_transforms_active():
+        raise NotCovered("a transform of torch.func")
+    if x_seq.dtype not in DTYPES:
+        raise NotCovered(f"an input of {x_seq.dtype}")
+    if x_seq.ndim == 0 or x_seq.shape[0] == 0:
+        raise NotCovered("an input with no steps")
 
 
 def require_dtype_for(surrogate: Any, x_seq: Tensor) -> None:
