@@ -6,7 +6,6 @@ pip install kernels/python spikingjelly==2.0.0
 import importlib
 import importlib.metadata
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from harness import Report, Unavailable
@@ -22,11 +21,17 @@ NAMES = (
     "Lif Integrator Liaf Qif Eif Izhikevich Klif CubaLif ComplementaryLif ResonateAndFire "
     "TernaryLif IntegerLif GatedLif ActivationAwareIf Stbif NormalisedLif DsrLif Fire FewSpike"
 )
-CASES = [
+# With Sigmoid, one for each formula. The others run the same instructions as one of these.
+SURROGATES = ("Erf", "SquarewaveFourierSeries", "PoissonPass")
+SHAPED = [
     *((name, USUAL, torch.float32) for name in NAMES.split()),
     ("FewSpikeSum", (1, 2**26), torch.float32),
     *((name, shape, torch.float32) for name in ("Qif", "Izhikevich") for shape in OTHER_SHAPES),
     *((name, USUAL, torch.float16) for name in ("Qif", "Izhikevich")),
+]
+CASES = [
+    *((*case, "Sigmoid") for case in SHAPED),
+    *((name, USUAL, torch.float32, kind) for name in ("Qif", "Izhikevich") for kind in SURROGATES),
 ]
 PASSES = ("forward", "backward")
 
@@ -38,8 +43,8 @@ def run(report: Report) -> None:
         raise Unavailable("it needs the package: pip install kernels/python") from None
     gpu, peers = Gpu(report), _peers(report)
     tables = [report.table(f"Training, {name}") for name in PASSES]
-    for name, shape, dtype in CASES:
-        neuron, case = getattr(neurons, name), f"{name} {list(shape)} {str(dtype)[6:]}"
+    for name, shape, dtype, kind in CASES:
+        neuron, case = getattr(neurons, name), f"{name} {list(shape)} {str(dtype)[6:]} {kind}"
         x = (2 * torch.rand(shape, device="cuda")).to(dtype).requires_grad_()
         states = [torch.rand(shape[1], device="cuda") for _ in neuron.states]
         # Forward reads x and the states and writes as much; backward reads x, the states and a
@@ -47,7 +52,8 @@ def run(report: Report) -> None:
         state_bytes = sum(state.nbytes for state in states)
         least = 2 * (x.nbytes + state_bytes), 3 * x.nbytes + state_bytes
 
-        contenders: dict[str, Run] = {"cukeel": _ours(neuron, shape[0]), **peers.get(name, {})}
+        contenders = {"cukeel": _ours(neuron, shape[0], neurons.Surrogate(kind))}
+        contenders |= peers.get(name, {}) if kind == "Sigmoid" else {}
         times = {who: _time(gpu, call, x, states) for who, call in contenders.items()}
         for index, table in enumerate(tables):
             row = {who: both[index] for who, both in times.items()}
@@ -59,13 +65,13 @@ def run(report: Report) -> None:
                 report.at_least(f"{label}, against the best peer", min(row.values()) / ours, 1)
 
 
-def _ours(neuron: Any, steps: int) -> Run:
+def _ours(neuron: Any, steps: int, surrogate: Any) -> Run:
     members = {name: torch.rand(max(steps, DIGITS), device="cuda") for name in neuron.tables}
-    constants = {"digits": DIGITS} if "digits" in neuron.constants else {}
+    members |= {"digits": DIGITS} if "digits" in neuron.constants else {}
 
     def call(x: Any, *states: Any) -> Any:
         starts = dict(zip(neuron.states, states, strict=True))
-        return neuron(x, final=True, **members, **constants, **starts).output
+        return neuron(x, surrogate=surrogate, final=True, **members, **starts).output
 
     return call
 

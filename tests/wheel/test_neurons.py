@@ -1,5 +1,6 @@
 """What every neuron of cukeel_add_neuron promises. tests/dropins has the formulas of these."""
 
+import functools
 import itertools
 
 import pytest
@@ -60,13 +61,28 @@ def test_sizes(device, dtype, shape):
 
 
 @pytest.mark.parametrize("dtype", DTYPES[:2])
-@pytest.mark.parametrize("steps", [1, 2, 3, 4, 12, 16, 17, 24, 28, 32, 41, 48])
+@pytest.mark.parametrize("steps", [1, 2, 3, 4, 5, 10, 12, 16, 17, 24, 28, 32, 41, 48])
 def test_any_number_of_steps_with_nothing_recorded(device, dtype, steps):
     x, v, k = inputs((steps, 200), device, (200,))
     got = results(lambda x, v, k: [neurons.Klif(x, v=v, k=k).output], x.to(dtype), v, k)
     expected = results(lambda *given: looped(*given)[:1], x.to(dtype), v, k)
     tolerance = 1e-4 if dtype == torch.float32 else 1e-2
     torch.testing.assert_close(got, expected, rtol=tolerance, atol=tolerance)
+
+
+@pytest.mark.parametrize("kind", ["Sigmoid", "S2NN", "SquarewaveFourierSeries"])
+@pytest.mark.parametrize("steps", [3, 5, 8, 10, 16, 17, 28, 41])
+def test_two_states_over_many_steps_are_as_over_one_at_a_time(device, kind, steps):
+    def in_parts(count, x, v, c):
+        spikes, states = [], {"v": v, "c": c}
+        for part in x.chunk(count):
+            output, _, states = neurons.CubaLif(part, surrogate=surrogate, final=True, **states)
+            spikes.append(output)
+        return torch.cat(spikes), *states.values()
+
+    surrogate, given = neurons.Surrogate(kind), inputs((steps, 200), device, (200,))
+    both = (results(functools.partial(in_parts, count), *given) for count in (1, steps))
+    torch.testing.assert_close(*both, rtol=1e-5, atol=1e-5)
 
 
 @pytest.mark.parametrize(("dtype", "kept_steps"), [(torch.float32, 2), (torch.float16, 5)])
@@ -146,9 +162,13 @@ def test_the_random_spikes_of_one_step_are_independent(device):
 
 
 @pytest.mark.parametrize("shape", [(19, 3, 5), (16, 64)])
-def test_the_backward_pass_draws_the_same_spikes(device, shape):
+@pytest.mark.parametrize(
+    ("neuron", "integrating"),
+    [(neurons.Lif, {"leaks": False}), (neurons.CubaLif, {"c_decay": 0, "v_decay": 1})],
+)
+def test_the_backward_pass_draws_the_same_spikes(device, shape, neuron, integrating):
     x = (0.2 * torch.rand(shape, device=device)).requires_grad_()
-    spikes = neurons.Lif(x, leaks=False, v_threshold=0, surrogate=RANDOM).output
+    spikes = neuron(x, **integrating, v_threshold=0, surrogate=RANDOM).output
     v, passed = 0, []
     for step, spike in zip(x, spikes.detach(), strict=True):
         passed.append(spike + (h := v + step) - h.detach())

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "random.hpp"
 #include "walk.cuh"
 
 namespace cukeel::detail {
@@ -17,10 +18,13 @@ class BackwardWalk {
   /// One for each step from the checkpoint on. The gradient of x takes the place of x.
   static constexpr int kept_x_slots = grad_slots + Model::variables;
   static constexpr bool has_checkpoints = StretchSteps == stretch_steps;
+  /// Whether a stretch may start after its checkpoint.
+  static constexpr bool may_catch_up =
+      has_checkpoints && checkpoint_steps<Model>(Dtype::float32) > stretch_steps;
 
  public:
   static constexpr int slots_for(Dtype dtype, std::int64_t steps) {
-    return kept_x_slots + (steps > StretchSteps ? checkpoint_steps(dtype) : StretchSteps);
+    return kept_x_slots + (steps > StretchSteps ? checkpoint_steps<Model>(dtype) : StretchSteps);
   }
 
   CUKEEL_HOST_DEVICE explicit BackwardWalk(const Walk<Model, Stride>& walk) : walk_(walk) {}
@@ -71,10 +75,10 @@ class BackwardWalk {
   CUKEEL_HOST_DEVICE void fill_slots() {
     const Group& group = walk_.group;
     const std::int64_t kept = has_checkpoints ? walk_.kept_step(start_) : 0;
-    x_slots_ = kept_x_slots + (has_checkpoints ? static_cast<int>(start_ - kept) : 0);
+    x_slots_ = kept_x_slots + (may_catch_up ? static_cast<int>(start_ - kept) : 0);
     // The last stretch before a checkpoint fetches x for the one before it too.
     const std::int64_t end = start_ + StretchSteps;
-    if (end >= walk_.call.layout.steps || end == walk_.kept_step(end)) {
+    if (!may_catch_up || end >= walk_.call.layout.steps || end == walk_.kept_step(end)) {
       CUKEEL_NO_UNROLL
       for (int from = kept_x_slots; from <= x_slots_; from += StretchSteps) {
         walk_.template fetch<StretchSteps>(from, walk_.call.x, kept + (from - kept_x_slots));
@@ -87,7 +91,7 @@ class BackwardWalk {
       values[s] = kept == 0 ? walk_.given(s) : group.read(walk_.checkpoint(kept, s));
     }
     wait_for_copies();
-    if (x_slots_ != kept_x_slots) catch_up(kept, values);
+    if (may_catch_up && x_slots_ != kept_x_slots) catch_up(kept, values);
     CUKEEL_UNROLL
     for (int s = 0; s < Model::states; ++s) walk_.slot(value_slots + s) = values[s];
     if (group.fetches_floats()) return;
@@ -112,14 +116,22 @@ class BackwardWalk {
 
   CUKEEL_HOST_DEVICE void take_neurons() const {
 #ifdef __CUDA_ARCH__
-    // The usual call gets a copy of the code, in which no step has a branch.
-    if constexpr (Model::is_small) {
-      if (walk_.fire.is_plain() && !walk_.has_sequences() && steps_ % run_steps == 0) {
-        return take_neurons(true);
+    // The usual call gets copies of the code, in which no step has a branch.
+    if constexpr (Model::is_small && run_steps > 1) {
+      if (walk_.fire.is_closed() && !walk_.has_sequences()) {
+        pad_last_run();
+        return walk_.fire.with_known_formula(
+            [&](const step::Surrogate& known) { take_neurons(true, known); });
       }
     }
 #endif
-    take_neurons(false);
+    take_neurons(false, walk_.fire);
+  }
+
+  /// The usual call computes whole runs, and drops the slopes of the steps past the end.
+  CUKEEL_HOST_DEVICE void pad_last_run() const {
+    CUKEEL_NO_UNROLL
+    for (int t = steps_; t % run_steps != 0; ++t) walk_.slot(x_slots_ + t) = {};
   }
 
   /// Lanes whose slots share a bank of shared memory start at different neurons.
@@ -131,7 +143,7 @@ class BackwardWalk {
 #endif
   }
 
-  CUKEEL_HOST_DEVICE void take_neurons(bool is_usual) const {
+  CUKEEL_HOST_DEVICE void take_neurons(bool is_usual, const step::Surrogate& fire) const {
     CUKEEL_NO_UNROLL
     for (unsigned turn = 0; turn < quad; ++turn) {
       const auto neuron = static_cast<int>((turn + first_neuron()) % quad);
@@ -142,9 +154,10 @@ class BackwardWalk {
         values[v] = walk_.slot(value_slots + v)[neuron];
         grads[v] = walk_.slot(grad_slots + v)[neuron];
       }
-      const Run early = advance(is_usual, neuron, 0, values);
+      const Run early = advance(is_usual, fire, neuron, 0, values);
       if (steps_ > run_steps) {
-        retreat(advance(is_usual, neuron, run_steps, values), is_usual, neuron, run_steps, grads);
+        retreat(advance(is_usual, fire, neuron, run_steps, values), is_usual, neuron, run_steps,
+                grads);
       }
       retreat(early, is_usual, neuron, 0, grads);
       CUKEEL_UNROLL
@@ -152,8 +165,8 @@ class BackwardWalk {
     }
   }
 
-  CUKEEL_HOST_DEVICE Run advance(bool is_usual, int neuron, int first, Variables& values) const {
-    const step::Surrogate fire = walk_.fire.known_as(is_usual);
+  CUKEEL_HOST_DEVICE Run advance(bool is_usual, const step::Surrogate& fire, int neuron, int first,
+                                 Variables& values) const {
     Run run;
     typename Model::Slopes latest;
     CUKEEL_UNROLL_BY(unrolled_steps)
@@ -161,7 +174,8 @@ class BackwardWalk {
       if (is_usual || t == 0 || first + t < steps_) {
         const std::int64_t step = start_ + first + t;
         const float x = walk_.slot(x_slots_ + first + t)[neuron];
-        const float bar = is_usual ? 0 : walk_.bar(walk_.group.at(step) + neuron);
+        const float bar =
+            fire.is_random() ? uniform(walk_.call.seed, walk_.group.at(step) + neuron) : 0;
         latest = Model::differentiate(walk_.call.members, {step, x, fire.with_bar(bar)}, values);
       }
       run[t] = latest;  // Even past the end, so that the compiler still knows which slopes are 0.
@@ -173,7 +187,7 @@ class BackwardWalk {
                                   Variables& grads) const {
     CUKEEL_UNROLL_BY(unrolled_steps)
     for (int t = run_steps - 1; t >= 0; --t) {
-      if (!is_usual && first + t >= steps_) continue;
+      if (t > 0 && first + t >= steps_) continue;
       if (!is_usual && walk_.has_sequences()) add_from_sequences(neuron, first + t, grads);
       const float grad_output = walk_.slot(grad_output_slots + first + t)[neuron];
       walk_.slot(x_slots_ + first + t)[neuron] = Model::retreat(run[t], grad_output, grads);

@@ -16,10 +16,11 @@ enum class Dtype : std::int32_t { float32, float16, bfloat16 };
 constexpr int stretch_steps = 8;
 
 /// The forward pass keeps the states once for so many steps, and the backward pass computes those
-/// between again. That moves fewer bytes, but only float32 leaves the time to compute a stretch
-/// twice.
+/// between again. Computing a stretch twice pays only where several states would be kept, and only
+/// float32 leaves the time for it.
+template <typename Model>
 CUKEEL_HOST_DEVICE constexpr int checkpoint_steps(Dtype dtype) {
-  return dtype == Dtype::float32 ? 2 * stretch_steps : stretch_steps;
+  return Model::states > 1 && dtype == Dtype::float32 ? 2 * stretch_steps : stretch_steps;
 }
 
 /// A sequence lies in memory as [outer, steps, inner], and an array of floats as [outer, inner].

@@ -115,8 +115,8 @@ constexpr NeuronEntry entry_of(const char* name) {
           Plain::constant_names,
           Plain::table_names,
           sizeof(Call<Own>),
-          {checkpoint_steps(Dtype::float32), checkpoint_steps(Dtype::float16),
-           checkpoint_steps(Dtype::bfloat16)},
+          {checkpoint_steps<Own>(Dtype::float32), checkpoint_steps<Own>(Dtype::float16),
+           checkpoint_steps<Own>(Dtype::bfloat16)},
           Own::write_defaults,
           run_packed<Own, false>,
           run_packed<Own, true>};

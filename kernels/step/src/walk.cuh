@@ -34,13 +34,13 @@ struct Walk {
 
   /// The latest step up to `step` whose states are given or kept.
   [[nodiscard]] CUKEEL_HOST_DEVICE std::int64_t kept_step(std::int64_t step) const {
-    return step & -checkpoint_steps(call.dtype);
+    return step & -checkpoint_steps<Model>(call.dtype);
   }
 
   [[nodiscard]] CUKEEL_HOST_DEVICE float* checkpoint(std::int64_t step, int state) const {
     // Unsigned, the division becomes a shift.
-    const auto count =
-        static_cast<std::uint64_t>(step) / static_cast<std::uint64_t>(checkpoint_steps(call.dtype));
+    const auto count = static_cast<std::uint64_t>(step) /
+                       static_cast<std::uint64_t>(checkpoint_steps<Model>(call.dtype));
     const std::int64_t index = (static_cast<std::int64_t>(count) - 1) * Model::states + state;
     return call.checkpoints + index * call.layout.outer * call.layout.inner;
   }
@@ -60,14 +60,13 @@ struct Walk {
     return has_any;
   }
 
-  /// What an excess must reach. Both passes draw the same for a place in x.
-  [[nodiscard]] CUKEEL_HOST_DEVICE float bar(std::int64_t at) const {
-    return fire.is_random() ? uniform(call.seed, at) : 0;
-  }
-
+  /// What each neuron's excess must reach. Both passes draw the same for a place in x.
   [[nodiscard]] CUKEEL_HOST_DEVICE Quad bars_from(std::int64_t at) const {
-    if (!fire.is_random()) return {};
-    return {{bar(at), bar(at + 1), bar(at + 2), bar(at + 3)}};
+    Quad bars{};
+    if (!fire.is_random()) return bars;
+    CUKEEL_UNROLL
+    for (int i = 0; i < quad; ++i) bars[i] = uniform(call.seed, at + i);
+    return bars;
   }
 
   /// Takes the group's neurons over a step side by side, and returns the output.
