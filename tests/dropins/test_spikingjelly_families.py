@@ -1,8 +1,10 @@
 """The nodes of SpikingJelly 2.0.0 that are more than one step function, against its CPU path."""
 
 import copy
+import types
 from unittest import mock
 
+import numpy as np
 import pytest
 import torch
 from comparison import as_on_a_gpu, assert_same, backpropagate, leaf, parameter_gradients
@@ -104,6 +106,18 @@ class TestFewSpike(Release):
         compare(self.node(jelly, name, step_mode), self.SIGNAL.half(), device, tolerance=2e-2)
         assert len(passes) == 4
 
+    def test_the_input_may_change_before_the_backward_pass(self, jelly, device):
+        def gradient(node, x):
+            y = x.clone()
+            y += node(y)
+            return torch.autograd.grad(y.sum(), x)[0].cpu()
+
+        node = self.node(jelly, "FewSpikeNode", "m")
+        expected = gradient(node, leaf(self.SIGNAL[0], "cpu"))
+        with as_on_a_gpu():
+            got = gradient(node.to(device), leaf(self.SIGNAL[0], device))
+        torch.testing.assert_close(got, expected, rtol=1e-4, atol=1e-4)
+
     @FALLS_BACK
     def test_a_learned_table_falls_back(self, jelly, device, passes):
         node = self.node(jelly, "FewSpikeNode", "s")
@@ -136,6 +150,18 @@ class TestDsr(Release):
                 torch.testing.assert_close(node.to(device)(x.to(device)).cpu(), expected)
         assert set(passes) == {"DsrLif"}
 
+    @FALLS_BACK
+    def test_float64_falls_back(self, jelly, device, passes, name):
+        compare(make(jelly, name, {"T": 11}).double(), self.signal(name).double(), device)
+        assert not passes
+
+    @FALLS_BACK
+    def test_a_subclass_keeps_its_own_gradient(self, jelly, device, passes, name):
+        kind, function = getattr(jelly.neuron, name), name.replace("Node", "Function")
+        own = type("Own", (kind,), {function: type("Own", (getattr(kind, function),), {})})
+        compare(own(T=11), self.signal(name), device)
+        assert not passes
+
     def test_a_threshold_below_its_bound(self, jelly, device, passes, name):
         node = make(jelly, name, {"T": 11})
         node.v_threshold.data.fill_(0.001)
@@ -151,6 +177,11 @@ class TestOnline(Release):
 
     def test_evaluation(self, jelly, device, passes, name):
         compare(make(jelly, name, {}, step_mode="s").eval(), 2 * torch.randn(3, 4, 9), device)
+        assert passes == ["Lif"] * 6
+
+    def test_evaluation_with_numpys_numbers(self, jelly, device, passes, name):
+        node = make(jelly, name, {}, step_mode="s", v_threshold=np.float32(0.75)).eval()
+        compare(node, 2 * torch.randn(3, 4, 9), device)
         assert passes == ["Lif"] * 6
 
 
@@ -198,6 +229,26 @@ class TestMpbn(Release):
         node = self.node(jelly, (2, 3, 2, 4), None, v_reset=v_reset, detach_reset=detach_reset)
         compare(node, 2 * torch.randn(2, 9, 2, 3, 2, 4), device)
         assert sorted(launched) == sorted(LIF * 18)
+
+    def test_one_backward_pass_for_an_evaluation_and_a_later_training(self, jelly, device):
+        def gradient(node, x):
+            evaluated = node.eval()(x)
+            node.reset()
+            return torch.autograd.grad((evaluated + node.train()(x)).sum(), x)[0].cpu()
+
+        node, signal = self.node(jelly, (6, 5), None), torch.randn(3, 6, 5)
+        expected = gradient(copy.deepcopy(node), leaf(signal, "cpu"))
+        with as_on_a_gpu():
+            got = gradient(node.to(device), leaf(signal, device))
+        torch.testing.assert_close(got, expected, rtol=1e-3, atol=1e-4)
+
+    @pytest.mark.parametrize("shape", [(3,), (3, 3, 3)])
+    @pytest.mark.parametrize("training", [True, False])
+    def test_a_tensor_as_threshold_broadcasts(self, jelly, device, passes, shape, training):
+        node = self.node(jelly, (2, 3, 3, 3), None).train(training)
+        node.v_threshold = 2 * torch.rand(shape)
+        compare(node, 2 * torch.randn(1, 4, 2, 3, 3, 3), device)
+        assert set(passes) == {"NormalisedLif"}
 
     def test_a_cumulative_average(self, jelly, device, launched):
         node = self.node(jelly, (6, 5), None)
@@ -247,6 +298,34 @@ class TestPopulations(Release):
         assert len(passes) == 4 * calls
 
     @FALLS_BACK
+    @pytest.mark.parametrize("where", ["node", "base"])
+    def test_a_replaced_method_is_used(self, jelly, device, passes, monkeypatch, where):
+        def reset(self, spike):
+            self.v = self.v - 3 * spike
+
+        node = make(jelly, "ILCIFNode", self.GROUPS)
+        if where == "node":
+            node.neuronal_reset = types.MethodType(reset, node)
+        else:
+            monkeypatch.setattr(jelly.neuron.ILCBaseNode, "neuronal_reset", reset)
+        compare(node, torch.randn(1, 5, 7, 10), device)
+        assert not passes
+
+    @FALLS_BACK
+    def test_an_input_that_is_expanded_over_time(self, jelly, device):
+        node, x = make(jelly, "ILCIFNode", self.GROUPS), torch.randn(6, 10)
+        expected = node(x.clone().expand(4, 6, 10))
+        with as_on_a_gpu():
+            assert torch.equal(node.to(device)(x.to(device).expand(4, 6, 10)).cpu(), expected)
+
+    def test_each_potential_may_be_changed_in_place(self, jelly, device):
+        node = make(jelly, "NoisyNonSpikingIFNode", {"num_node": 10, "is_training": False})
+        x = leaf(torch.randn(5, 6, 10), device)
+        with as_on_a_gpu():
+            node(x)[0].mul_(2).sum().backward()
+        assert x.grad.mean((1, 2)).tolist() == [2, 0, 0, 0, 0]
+
+    @FALLS_BACK
     def test_a_fallback_takes_each_noise_once(self, jelly, device, passes):
         node = make(jelly, "NoisyCUBALIFNode", {"num_node": 10})
         node.reset_noise(3)
@@ -283,6 +362,7 @@ class TestPoissonPass(Release):
         ("MPBNLIFNode", {"out_features": 10}),
         ("ILCLIFNode", TestPopulations.GROUPS),
         ("NoisyCUBALIFNode", {"num_node": 10, "T": 4}),
+        ("KLIFNode", {}),
     ],
 )
 class TestAmongTorchsFeatures(Release):
@@ -301,6 +381,23 @@ class TestAmongTorchsFeatures(Release):
         assert got.dtype == expected.dtype
         assert torch.isclose(got, expected, atol=0.1).float().mean() > 0.97  # Its states are wider.
 
+    @pytest.mark.parametrize("training", [True, False])
+    def test_a_transposed_input_gives_stacked_steps(self, jelly, device, name, options, training):
+        layer = self.layer(jelly, device, name, options).train(training)
+        with as_on_a_gpu():
+            assert layer[1](torch.randn(50, 4, 10).to(device).transpose(0, 1)).is_contiguous()
+
+    @FALLS_BACK
+    @pytest.mark.filterwarnings("ignore::torch.jit.TracerWarning", "ignore::DeprecationWarning")
+    def test_a_trace_holds_the_nodes_own_code(self, jelly, device, name, options):
+        layer = self.layer(jelly, device, name, options).eval()
+        first, second = 4 * torch.randn(2, 4, 50, 6).to(device)
+        with mock.patch.object(methods, "falls_back", return_value=True):
+            expected = copy.deepcopy(layer)(second)
+        with as_on_a_gpu():
+            traced = torch.jit.trace(layer, first, check_trace=False)
+        torch.testing.assert_close(traced(second), expected)
+
     @pytest.mark.gpu
     @pytest.mark.slow
     def test_torch_compile(self, jelly, name, options):
@@ -310,3 +407,25 @@ class TestAmongTorchsFeatures(Release):
         x = torch.randn(4, 50, 6, device="cuda", requires_grad=True)
         both = [(y := layer(4 * x), torch.autograd.grad(y.sum(), x)) for layer in layers]
         torch.testing.assert_close(*both, rtol=1e-4, atol=1e-4)
+
+
+@FALLS_BACK
+class TestWhatOnlyTheirOwnCodeServes(Release):
+    @pytest.mark.parametrize("name", ["SLTTLIFNode", "OTTTLIFNode"])
+    def test_vmap(self, jelly, device, name):
+        node, x = make(jelly, name, {}, step_mode="s").eval(), 3 * torch.randn(3, 6, 10)
+        expected = copy.deepcopy(node)(x)
+        with as_on_a_gpu():
+            assert torch.equal(torch.vmap(node.to(device))(x.to(device)).cpu(), expected)
+
+    def test_a_backward_hook_on_a_surrogate(self, jelly, device):
+        node, seen = make(jelly, "PSN", {"T": 4}, surrogate_function=jelly.surrogate.ATan()), []
+        node.surrogate_function.register_full_backward_hook(lambda *call: seen.append(call))
+        with as_on_a_gpu():
+            node.to(device)(leaf(torch.randn(4, 9), device)).sum().backward()
+        assert len(seen) == 1
+
+    @pytest.mark.parametrize("alpha", [0.0, -1.0])
+    def test_an_alpha_that_is_not_positive(self, jelly, device, alpha):
+        node = make(jelly, "PSN", {"T": 4}, surrogate_function=jelly.surrogate.ATan(alpha))
+        compare(node, 3 * torch.randn(1, 4, 9), device)

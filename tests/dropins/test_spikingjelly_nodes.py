@@ -275,6 +275,15 @@ class TestVersion2(AnyRelease):
         compare(Doubling(step_mode="m"), device, torch.randn(2, 3, 9))
         assert len(passes) == 12
 
+    @pytest.mark.parametrize("kind", [k for k in neurons.SURROGATES if k != "PoissonPass"])
+    def test_a_surrogates_defaults_at_its_borders(self, jelly, device, kind):
+        points = torch.tensor([0, 1e-9, 0.25, 0.5, 1, 2, 1 / 0.3, 7, 100])
+        signal = torch.cat([points, -points[1:]]).expand(7, -1)
+        own, x = leaf(signal, "cpu"), leaf(signal, device)
+        getattr(jelly.surrogate, kind)()(own).sum().backward()
+        neurons.Fire(x, surrogate=neurons.Surrogate(kind)).output.sum().backward()
+        torch.testing.assert_close(x.grad.cpu(), own.grad, rtol=1e-4, atol=1e-5)
+
     @pytest.mark.parametrize(
         "attributes",
         [{"v_decay": torch.tensor(0.6)}, {"surrogate_function": torch.nn.Sigmoid()}],

@@ -118,7 +118,7 @@ class Neuron:
         entry.write_defaults(values)
         self.defaults: dict[str, float] = dict(zip(members, values))
         self._entry = entry
-        # Mirrors Call of call.hpp, where an empty list has room for one item.
+        # Mirrors Call of call.hpp. A list that is empty there has one item, which is padding here.
         arrays = f"{len(_FIELDS) * len(self.variables)}P" if self.variables else "40x"
         tables = "Pi4x" * len(self.tables) or "0P16x"
         self._call = struct.Struct(f"3q6P{arrays}3i2f{tables}{len(members) or '4x0'}f0q")

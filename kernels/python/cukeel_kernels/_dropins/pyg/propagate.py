@@ -10,7 +10,6 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.autograd import forward_ad
 
 import cukeel_kernels.torch as operations
 
@@ -92,12 +91,7 @@ def _obstacle_in_layer(layer: Any, kind: Any) -> str | None:
         return "a layer with hooks on its messages"
     if layer.explain:
         return "a layer that is being explained"
-    if fallback.is_watched():
-        return fallback.DISPATCH_MODE
-    is_traced = torch.jit.is_tracing()  # type: ignore[attr-defined, no-untyped-call]
-    if is_traced or torch._C._are_functorch_transforms_active() or forward_ad._current_level >= 0:
-        return "tracing, torch.func and forward-mode differentiation"
-    return None
+    return fallback.unfollowed_mode()
 
 
 def _obstacle(

@@ -45,7 +45,7 @@ def _replace(kind: Any, functional: ModuleType, function: str, leak: str | None)
                 x_seq.is_cuda and x_seq.numel() and is_replacement(getattr(functional, function))
             )
             or (neuron := _usual_neuron(node, leak, x_seq.dtype)) is None
-            or fallback.is_watched()
+            or fallback.unfollowed_mode()
         ):
             return own(node, x_seq, *others, **keywords)
         w = node.w.to(x_seq.device) if leak == "w" else None

@@ -26,8 +26,8 @@ def falls_back(obstacle: str | None, *, needs_cupy: bool) -> bool:
             f"cukeel_kernels does not cover {obstacle}, and SpikingJelly's own kernels need CuPy. "
             "Give this node backend='torch', or install CuPy."
         )
-    if not obstacle and can and fallback.is_watched():
-        obstacle = fallback.DISPATCH_MODE
+    if not obstacle and can:
+        obstacle = fallback.unfollowed_mode()
     if obstacle:
         fallback.tell("SpikingJelly", obstacle)
     return bool(obstacle)

@@ -44,11 +44,11 @@ def _digits(kind: type, read: Reader, node: Any, x_seq: Tensor) -> Tensor:
         raise NotCovered("an input whose steps are not as many as the digits")
     magnitude, members = read(node, x_seq.sum(0))
     steps = Steps(neurons.FewSpike, members, surrogate_of(node.surrogate_function))
-    return steps.output(x_seq.detach().to(magnitude.dtype), rest=magnitude)
+    return steps.output(magnitude.new_empty(x_seq.shape), rest=magnitude)
 
 
 def _check(kind: type, node: Any, x: Tensor) -> None:
-    require_steps_of(kind, node)
+    require_steps_of(kind, node, ("single_step_forward", "_forward_from_gate", "_run_table"))
     if not x.is_floating_point() or x.ndim == 0:
         raise NotCovered("an input that is not an array of floats")
 

@@ -14,7 +14,7 @@ from .request import usual_surrogate
 
 
 def bare_neuron(surrogate: Any, threshold: Any, v_reset: Any, detach_reset: bool) -> Lif | None:
-    """An IF neuron that starts at 0, so that its first potential is its input. None if none fits."""
+    """An IF neuron whose first potential is its input, if one fits."""
     usual = usual_surrogate(surrogate)
     starts_at_0 = v_reset is None or (type(v_reset) is float and v_reset == 0)
     if usual and starts_at_0 and type(threshold) is float:

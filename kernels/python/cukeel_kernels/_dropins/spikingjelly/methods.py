@@ -15,7 +15,7 @@ _STEP_METHODS = (
     *("single_step_functional_forward", "multi_step_functional_forward"),
     # Before 2.0.0, and in those of its nodes that are not functional:
     *("single_step_forward", "neuronal_charge", "neuronal_fire", "neuronal_reset"),
-    *("neuronal_adaptation", "init_tensor", "_after_spike", "_forward_from_gate", "_run_table"),
+    *("neuronal_adaptation", "init_tensor", "_after_spike"),
 )
 # MPBNLIFNode hands its statistics on under this name.
 _KNOWN_KEYWORDS = ("_mpbn_stats",)
@@ -41,17 +41,28 @@ def replace(kind: type, name: str, with_kernels: Callable[..., Any]) -> None:
     setattr(kind, name, method)
 
 
-def require_steps_of(kind: type, node: Any) -> None:
-    for name in _STEP_METHODS:
-        if getattr(type(node), name, None) is not getattr(kind, name, None):
+def require_steps_of(kind: type, node: Any, names: tuple[str, ...] = _STEP_METHODS) -> None:
+    """The kernels stand for these methods only as SpikingJelly wrote them."""
+    for name in names:
+        method = getattr(type(node), name, None)
+        if method is not getattr(kind, name, None):
             raise NotCovered(f"a subclass of {kind.__name__} with its own {name}")
+        if method is not None and (
+            name in node.__dict__ or not method.__module__.startswith("spikingjelly.")
+        ):
+            raise NotCovered(f"a {kind.__name__} whose {name} has been replaced")
 
 
 def _hook_of(node: Any) -> str | None:
     """A monitor on these would not see each step."""
     for name, words in ("surrogate_function", "a surrogate"), ("act", "an activation"):
         function = node._modules.get(name)
-        if function is not None and (function._forward_hooks or function._forward_pre_hooks):
+        if function is not None and (
+            function._forward_hooks
+            or function._forward_pre_hooks
+            or function._backward_hooks
+            or function._backward_pre_hooks
+        ):
             return f"{words} with hooks"
     return None
 

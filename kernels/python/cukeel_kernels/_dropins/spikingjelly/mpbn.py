@@ -37,13 +37,15 @@ def _all_steps(kind: type, own: Callable[..., Any], node: Any, x_seq: Tensor, **
     if node.training and (node.fold_bn or _has_norm(node)):
         return own(node, x_seq, **others)
     require_steps_of(kind, node)
-    steps = _firing(node, x_seq, {"mu": node.mu, "sigma2": node.sigma2})
+    statistics = others.get("_mpbn_stats") or node._normalization_state()
+    steps = _firing(node, x_seq, statistics)
     steps.members |= {"rate": rate_of(node.tau), "decay_input": node.decay_input}
     if _has_norm(node):
         norm = node.vbn
         if norm.weight is None:
             raise NotCovered("a normalisation with no weight")
-        line = _line(norm.weight, norm.bias, norm.running_mean, norm.running_var + norm.eps)
+        variance = statistics["running_var"] + norm.eps
+        line = _line(norm.weight, norm.bias, statistics["running_mean"], variance)
         steps.members |= _for_channels(line, x_seq)
     v = node.materialize_states((x_seq,), (node.v,), "m")[0]
     spikes, sequences, final = steps.run(x_seq, {"v": v}, ("v",) if node.store_v_seq else ())
@@ -92,9 +94,9 @@ def _firing(node: Any, x_seq: Tensor, statistics: Statistics) -> Steps:
         mean, variance = statistics["mu"], statistics["sigma2"] + node.eps
         threshold = mean + (threshold - node.beta) * variance.sqrt() / node.gamma
         each = _line(node.gamma, node.beta, mean, variance) if node.normalize_residual else {}
-    if isinstance(threshold, Tensor):
-        if threshold.dtype != x_seq.dtype:
-            raise NotCovered("a threshold that would change the dtype of the spikes")
+    if isinstance(threshold, Tensor) and threshold.dtype != x_seq.dtype:
+        raise NotCovered("a threshold that would change the dtype of the spikes")
+    if node.fold_bn or node.learnable_vth:
         threshold = _for_channels({"threshold": threshold}, x_seq)["threshold"]
     members = {**reset_of(node), **_for_channels(each, x_seq), "threshold": threshold}
     members["is_residual"] = node.normalize_residual
@@ -114,7 +116,8 @@ def _for_channels(members: dict[str, Tensor], x_seq: Tensor) -> dict[str, Tensor
 
 def _adapted(node: Any, h: Tensor, statistics: Statistics) -> Statistics:
     """The statistics of a folded threshold, which follow the batches in training."""
-    if not (node.fold_bn and node.training) or h.ndim < 2 or h.shape[:-1] == (1,):
+    is_one_sample = h.ndim == 2 and len(h) == 1
+    if not (node.fold_bn and node.training) or h.ndim < 2 or is_one_sample:
         return statistics
     variance, mean = torch.var_mean(h, (0, *range(2, h.ndim)))
     if not node.running_stats:

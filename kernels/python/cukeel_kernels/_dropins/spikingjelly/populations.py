@@ -20,28 +20,30 @@ def replace_methods(neuron: ModuleType) -> None:
     for name, decays in ("IF", ()), ("LIF", ("v_decay",)), ("CUBALIF", ("v_decay", "c_decay")):
         kind = getattr(neuron, f"ILC{name}Node")
         replace(kind, "forward", functools.partial(_connected, kind, decays))
-    for kind in neuron.NoisyCUBALIFNode, neuron.NoisyILCCUBALIFNode:
-        replace(kind, "forward", functools.partial(_noisy, kind))
+    for kind, is_connected in (neuron.NoisyCUBALIFNode, False), (neuron.NoisyILCCUBALIFNode, True):
+        replace(kind, "forward", functools.partial(_noisy, kind, is_connected))
     kind = neuron.NoisyNonSpikingIFNode
     replace(kind, "forward", functools.partial(_noisy_read_out, kind))
 
 
 def _connected(kind: type, decays: tuple[str, ...], node: Any, x_seq: Tensor) -> Tensor:
     steps, states = _dynamics(kind, decays, node)
+    if x_seq.stride()[:1] == (0,):
+        raise NotCovered("an ILC node whose input's steps share their memory")
     spikes, inputs = _in_turn(node, steps, states, x_seq.clone(), None)
     if len(inputs) > 1:  # The node leaves its sums in the caller's tensor.
         x_seq[1:] = torch.stack(inputs[1:])
     return spikes
 
 
-def _noisy(kind: type, node: Any, x_seq: Tensor) -> Tensor:
+def _noisy(kind: type, is_connected: bool, node: Any, x_seq: Tensor) -> Tensor:
     steps, states = _dynamics(kind, ("v_decay", "c_decay"), node)
     x_seq, noise, index = _first_steps(node, x_seq), None, None
     if node.is_training:
         index = node.noise_step + 1 if node.cn_v is None or node.cn_s is None else None
         x_seq = _plus(x_seq, node.sigma_v * _noise(node, node.cn_v, "eps_v_seq", index, x_seq))
         noise = node.sigma_s * _noise(node, node.cn_s, "eps_s_seq", index, x_seq)
-    if hasattr(node, "conn"):
+    if is_connected:
         spikes = _in_turn(node, steps, states, x_seq, noise)[0]
     else:
         spikes, _, final = steps.run(x_seq, states)
@@ -62,6 +64,7 @@ def _noisy_read_out(kind: type, node: Any, x_seq: Tensor) -> Any:
     node.v = v_seq[-1]
     if index is not None:
         node.noise_step = index
+    # SpikingJelly spells it so.
     return node.v if node.decode == "last-me" else decoded(v_seq, node.decode)
 
 
@@ -105,10 +108,13 @@ def _first_steps(node: Any, x_seq: Tensor) -> Tensor:
 def _noise(node: Any, loaded: Tensor | None, drawn: str, index: int | None, x: Tensor) -> Tensor:
     """[T, ...]: that of a batch if one is loaded, or else the next of those that were drawn."""
     noise: Tensor = getattr(node, drawn)[index] if loaded is None else loaded.transpose(0, 1)
+    if len(noise) < node.T:
+        raise NotCovered("noise for fewer than T steps")
     return noise[: node.T].to(x.device)
 
 
 def _plus(sequence: Tensor, noise: Tensor) -> Tensor:
     """Broadcasts each step of one against that of the other."""
-    missing = sequence.ndim - noise.ndim
-    return sequence[(slice(None), *[None] * -missing)] + noise[(slice(None), *[None] * missing)]
+    if noise.ndim > sequence.ndim:
+        return _plus(noise, sequence)
+    return sequence + noise.unflatten(0, (-1, *[1] * (sequence.ndim - noise.ndim)))

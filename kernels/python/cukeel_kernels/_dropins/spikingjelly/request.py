@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
-import torch
 from torch import Tensor
 
 import cukeel_kernels.torch as operations
@@ -16,6 +16,7 @@ from .steps import (
     SURROGATE_MODULE,
     NotCovered,
     Steps,
+    is_state_for,
     neurons,
     require_dtype_for,
     reset_of,
@@ -32,7 +33,8 @@ def usual_surrogate(surrogate: Any) -> tuple[str, float] | None:
     kind = type(surrogate)
     if kind.__name__ in _SURROGATES and kind.__module__ == SURROGATE_MODULE and surrogate.spiking:
         alpha = surrogate.alpha
-        return (_SURROGATES[kind.__name__], alpha) if type(alpha) is float else None
+        if type(alpha) is float and 0 < alpha < math.inf:
+            return _SURROGATES[kind.__name__], alpha
     return None
 
 
@@ -73,7 +75,7 @@ class Request:
             return "an explicit neuron precision"
         if x.dtype not in DTYPES:
             return f"an input of {x.dtype}"
-        if v.dtype not in (x.dtype, torch.float32) or v.shape != x.shape[1:]:
+        if not is_state_for(v, x):
             return "a potential whose dtype or shape is not the input's"
         if self.w is not None and self.w.ndim != 0:
             return "a w that is not a scalar"
@@ -109,10 +111,10 @@ class Request:
 
     def _run_steps(self) -> operations.LifOutputs:
         x, learned = self.x_seq, self.rate if self.w is None else self.w.float().sigmoid()
-        rate = learned.to(x.device).float() if learned is not None else 1 / (self.tau or 1)
+        rate = learned.to(x.device).float() if learned is not None else 1 / float(self.tau or 1)
         leaks = learned is not None or self.tau is not None
         members = {"rate": rate, "leaks": leaks, "decay_input": self.decay_input, **reset_of(self)}
-        members["v_threshold"] = self.v_threshold
+        members |= {"v_threshold": float(self.v_threshold), "v_reset": float(self.v_reset or 0)}
         if _is_bare_step(self.surrogate_function):
             steps = Steps(neurons.Lif, members, NO_SLOPE, lambda spike: spike.detach())
         else:

@@ -15,9 +15,20 @@ neurons = importlib.import_module("cukeel_kernels.neurons")  # The build adds it
 DTYPES = (torch.float32, torch.float16, torch.bfloat16)
 SURROGATE_MODULE = "spikingjelly.activation_based.surrogate"
 NO_SLOPE = neurons.Surrogate("LeakyKReLU", leak=0.0, k=0.0)
+# As SpikingJelly's own kernels for these neurons do.
+_KEEP_ANY_LAYOUT = {
+    "Lif",
+    "Qif",
+    "Eif",
+    "Izhikevich",
+    "ComplementaryLif",
+    "IntegerLif",
+    "ActivationAwareIf",
+    "Stbif",
+}
 
 
-class NotCovered(Exception):
+class NotCovered(NotImplementedError):
     """Its text names what the kernels do not cover."""
 
 
@@ -34,9 +45,7 @@ class Steps:
         require_input(x_seq)
         require_dtype_for(self.surrogate, x_seq)
         for name, given in states.items():
-            if isinstance(given, Tensor) and (
-                given.shape != x_seq.shape[1:] or given.dtype not in (x_seq.dtype, torch.float32)
-            ):
+            if isinstance(given, Tensor) and not is_state_for(given, x_seq):
                 raise NotCovered(f"a {name} whose dtype or shape is not the input's")
         for name, given in {**self.members, **states}.items():
             if isinstance(given, (int, float)):
@@ -65,7 +74,14 @@ class Steps:
 
     def _call(self, x_seq: Tensor, states: dict[str, Any], **options: Any) -> Any:
         self.check(x_seq, states)
+        if not (x_seq.is_contiguous() or self.neuron.name in _KEEP_ANY_LAYOUT):
+            x_seq = _with_time_outermost(x_seq)
         return self.neuron(x_seq, surrogate=self.surrogate, **options, **self.members, **states)
+
+
+def _with_time_outermost(x_seq: Tensor) -> Tensor:
+    """A node that stacks its steps gives that, so programs view time and batch as one axis."""
+    return x_seq.contiguous() if x_seq.stride(0) < x_seq.shape[1:].numel() else x_seq
 
 
 def surrogate_of(function: Any) -> Any:
@@ -95,6 +111,14 @@ def require_input(x_seq: Tensor) -> None:
         raise NotCovered("an input with no steps")
 
 
+def is_state_for(state: Any, x_seq: Tensor) -> bool:
+    return (
+        isinstance(state, Tensor)
+        and state.shape == x_seq.shape[1:]
+        and state.dtype in (x_seq.dtype, torch.float32)
+    )
+
+
 def require_dtype_for(surrogate: Any, x_seq: Tensor) -> None:
     if surrogate.is_random and x_seq.dtype != torch.float32:
         raise NotCovered("a PoissonPass that would change the dtype of the spikes")
@@ -120,4 +144,4 @@ def decoded(v_seq: Tensor, decode: str | None) -> Tensor | list[Tensor]:
     if decode == "max-abs-mem":
         highest, lowest = v_seq.max(0).values, v_seq.min(0).values
         return highest.where(highest.abs() > lowest.abs(), lowest)
-    return v_seq.mean(0) if decode == "mean-mem" else list(v_seq)
+    return v_seq.mean(0) if decode == "mean-mem" else [v.clone() for v in v_seq]
