@@ -41,7 +41,13 @@ def run(report: Report) -> None:
         neurons = importlib.import_module("cukeel_kernels.neurons")
     except ImportError:
         raise Unavailable("it needs the package: pip install kernels/python") from None
-    gpu, peers = Gpu(report), _peers(report)
+    gpu, has_peers = Gpu(report), _has_spikingjelly(report)
+    _train(report, gpu, neurons, _peers() if has_peers else {})
+    if has_peers:
+        _infer(report, gpu, neurons)
+
+
+def _train(report: Report, gpu: Gpu, neurons: Any, peers: dict[str, dict[str, Run]]) -> None:
     tables = [report.table(f"Training, {name}") for name in PASSES]
     for name, shape, dtype, kind in CASES:
         neuron, case = getattr(neurons, name), f"{name} {list(shape)} {str(dtype)[6:]} {kind}"
@@ -65,6 +71,28 @@ def run(report: Report) -> None:
                 report.at_least(f"{label}, against the best peer", min(row.values()) / ours, 1)
 
 
+def _infer(report: Report, gpu: Gpu, neurons: Any) -> None:
+    """Two of SpikingJelly's kernels have no backward pass."""
+    functional = importlib.import_module("spikingjelly.activation_based.functional")
+    x, (v, count) = 2 * torch.rand(USUAL, device="cuda"), torch.zeros(2, USUAL[1], device="cuda")
+    one, zero = torch.ones((), device="cuda"), torch.zeros((), device="cuda")
+    pairs = {
+        "ActivationAwareIf": (
+            lambda: neurons.ActivationAwareIf(x, v=v, threshold=one, offset=zero, final=True),
+            lambda: functional.activation_aware_if_multi_step(x, v, one, zero, 1, 1),
+        ),
+        "Stbif": (
+            lambda: neurons.Stbif(x, q=v, acc_q=count, q_threshold=one, final=True),
+            lambda: functional.stbif_multi_step(x, v, count, one, one, zero),
+        ),
+    }
+    table = report.table(f"Inference, {list(USUAL)} float32")
+    for name, pair in pairs.items():
+        ours, triton = map(gpu.time, pair)
+        table.add(name, {"cukeel": ours, "Triton": triton})
+        report.at_least(f"{name} inference, against Triton", triton / ours, 1)
+
+
 def _ours(neuron: Any, steps: int, surrogate: Any) -> Run:
     members = {name: torch.rand(max(steps, DIGITS), device="cuda") for name in neuron.tables}
     members |= {"digits": DIGITS} if "digits" in neuron.constants else {}
@@ -84,8 +112,7 @@ def _time(gpu: Gpu, call: Run, x: Any, states: list[Any]) -> tuple[float, float]
     )
 
 
-def _peers(report: Report) -> dict[str, dict[str, Run]]:
-    """SpikingJelly's Triton kernel of each neuron that has one, and its step under FlexSN."""
+def _has_spikingjelly(report: Report) -> bool:
     try:
         version = importlib.metadata.version("spikingjelly")
     except importlib.metadata.PackageNotFoundError:
@@ -94,7 +121,11 @@ def _peers(report: Report) -> dict[str, dict[str, Run]]:
         report.note(
             "SpikingJelly 2.0.0 is not installed, so the targets against it are unmeasured."
         )
-        return {}
+    return version == "2.0.0"
+
+
+def _peers() -> dict[str, dict[str, Run]]:
+    """SpikingJelly's Triton kernel of each neuron that has one, and its step under FlexSN."""
     functional, neuron, surrogate = (
         importlib.import_module(f"spikingjelly.activation_based.{name}")
         for name in ("functional", "neuron", "surrogate")
@@ -112,7 +143,15 @@ def _peers(report: Report) -> dict[str, dict[str, Run]]:
 
         return {"FlexSN": call}
 
-    cores = _cores(functional, surrogate.Sigmoid())
+    def complementary(x_seq: Any, v: Any, m: Any) -> Any:  # Its kernel takes one step.
+        spikes = []
+        for x in x_seq:
+            spike, v, m = functional.clif_step(x, v, m, 2.0, 1.0, sigmoid)
+            spikes.append(spike)
+        return torch.stack(spikes)
+
+    sigmoid = surrogate.Sigmoid()
+    cores = _cores(functional, sigmoid)
     return {
         "Lif": triton("lif_multi_step"),
         "Qif": triton("qif_multi_step") | flexsn(cores["qif"], 1),
@@ -120,7 +159,7 @@ def _peers(report: Report) -> dict[str, dict[str, Run]]:
         "Izhikevich": triton("izhikevich_multi_step"),
         "IntegerLif": triton("ilif_multi_step"),
         "CubaLif": flexsn(cores["cuba"], 2),
-        "ComplementaryLif": flexsn(cores["complementary"], 2),
+        "ComplementaryLif": {"Triton": complementary} | flexsn(cores["complementary"], 2),
         "ResonateAndFire": flexsn(cores["resonate"], 2),
         "TernaryLif": flexsn(cores["ternary"], 1),
     }
