@@ -16,6 +16,7 @@ Run = Callable[..., Any]
 
 USUAL = (16, 2**22)
 OTHER_SHAPES = ((1, 2**25), (4, 2**24), (6, 2**23), (128, 2**20))
+MOST_FLEXSN_STEPS = 16  # It had not compiled 128 steps after five minutes.
 DIGITS = 8
 NAMES = (
     "Lif Integrator Liaf Qif Eif Izhikevich Klif CubaLif ComplementaryLif ResonateAndFire "
@@ -60,6 +61,8 @@ def _train(report: Report, gpu: Gpu, neurons: Any, peers: dict[str, dict[str, Ru
 
         contenders = {"cukeel": _ours(neuron, shape[0], neurons.Surrogate(kind))}
         contenders |= peers.get(name, {}) if kind == "Sigmoid" else {}
+        if shape[0] > MOST_FLEXSN_STEPS:
+            contenders.pop("FlexSN", None)
         times = {who: _time(gpu, call, x, states) for who, call in contenders.items()}
         for index, table in enumerate(tables):
             row = {who: both[index] for who, both in times.items()}

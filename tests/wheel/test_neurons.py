@@ -139,6 +139,15 @@ def test_final_states_continue_a_call(device):
     assert whole.sequences == whole.final == {}
 
 
+def test_stbif_divides_exactly(device):
+    thresholds = torch.randn(200_000).mul(4).exp()
+    x = torch.stack([torch.randn(200_000), thresholds * torch.randint(-9, 10, (200_000,))])
+    x[0, :2] = torch.tensor([torch.inf, -torch.inf])
+    silent = {"q": 0, "pos_max": 0, "neg_min": 0, "q_threshold": thresholds.to(device)}
+    q = neurons.Stbif(x[None].to(device), final=True, **silent).final["q"]
+    assert torch.equal(q.cpu(), x / thresholds)
+
+
 RANDOM = neurons.Surrogate("PoissonPass")
 
 

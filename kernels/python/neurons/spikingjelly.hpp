@@ -3,6 +3,7 @@
 // A division by a constant is written as a product with its reciprocal, which is computed once.
 #pragma once
 
+#include <cmath>
 #include <cukeel/step.hpp>
 #include <cukeel/step/resetting.hpp>
 
@@ -254,7 +255,7 @@ struct Stbif : step::Neuron {
   CUKEEL_PARAMETERS(q_threshold, pos_max, neg_min)
 
   CUKEEL_HOST_DEVICE Real step(Real x, const Surrogate& /*fire*/) {
-    const Real charged = q + x / q_threshold;
+    const Real charged = q + divided(x, q_threshold);
     const float count = rintf(acc_q.value());
     const bool rises = charged >= 1 && count < pos_max;
     const bool falls = charged < 0 && count > neg_min;
@@ -262,6 +263,16 @@ struct Stbif : step::Neuron {
     acc_q = count + cur_output;
     q = charged - cur_output;
     return cur_output * q_threshold;
+  }
+
+  /// A product with the reciprocal, corrected by its remainder to round as a / b does. A multiple
+  /// of the threshold must give a whole number.
+  static CUKEEL_HOST_DEVICE Real divided(Real a, Real b) {
+    const float reciprocal = 1 / b.value();
+    const float rough = a.value() * reciprocal;
+    const float exact = fmaf(fmaf(-rough, b.value(), a.value()), reciprocal, rough);
+    const float quotient = std::isnan(exact) ? rough : exact;
+    return Real(quotient).through(a, reciprocal).through(b, -quotient * reciprocal);
   }
 };
 
