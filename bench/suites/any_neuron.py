@@ -28,6 +28,9 @@ SHAPED = [
     *((name, USUAL, torch.float32) for name in NAMES.split()),
     ("FewSpikeSum", (1, 2**26), torch.float32),
     *((name, shape, torch.float32) for name in ("Qif", "Izhikevich") for shape in OTHER_SHAPES),
+    # The two neurons with the most arithmetic, where it counts most.
+    ("ComplementaryLif", (128, 2**20), torch.float32),
+    *(("GatedLif", shape, torch.float32) for shape in ((1, 2**25), (10, 2**22))),
     *((name, USUAL, torch.float16) for name in ("Qif", "Izhikevich")),
 ]
 CASES = [
@@ -97,7 +100,8 @@ def _infer(report: Report, gpu: Gpu, neurons: Any) -> None:
 
 
 def _ours(neuron: Any, steps: int, surrogate: Any) -> Run:
-    members = {name: torch.rand(max(steps, DIGITS), device="cuda") for name in neuron.tables}
+    table = torch.rand(max(steps, DIGITS), device="cuda")
+    members: dict[str, Any] = dict.fromkeys(neuron.tables, table)
     members |= {"digits": DIGITS} if "digits" in neuron.constants else {}
 
     def call(x: Any, *states: Any) -> Any:

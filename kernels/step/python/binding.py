@@ -142,7 +142,8 @@ class Neuron:
         step, and `final` asks for the last.
         """
         self._check(x, surrogate, record)
-        numbers, tensors = dict(self.defaults), {}
+        numbers = dict(self.defaults)
+        tensors: dict[str, Any] = {}
         for name, given in members.items():
             if name in self.tables:
                 self._check_table(name, given, x)

@@ -117,4 +117,4 @@ def _plus(sequence: Tensor, noise: Tensor) -> Tensor:
     """Broadcasts each step of one against that of the other."""
     if noise.ndim > sequence.ndim:
         return _plus(noise, sequence)
-    return sequence + noise.unflatten(0, (-1, *[1] * (sequence.ndim - noise.ndim)))
+    return sequence + torch.unflatten(noise, 0, (-1, *[1] * (sequence.ndim - noise.ndim)))

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
+import torch
 from torch import Tensor
 
 from cukeel_kernels.torch import lif
@@ -36,7 +37,7 @@ class _Firing:
         surrogate, one_step = self._node.surrogate_function, excess.unsqueeze(0)
         if neuron := bare_neuron(surrogate, 0.0, None, detach_reset=True):
             require_input(one_step)
-            return lif(one_step, neuron).spike.squeeze(0)
+            return torch.squeeze(lif(one_step, neuron).spike, 0)
         return Steps(neurons.Fire, {}, surrogate_of(surrogate)).output(one_step).squeeze(0)
 
 
