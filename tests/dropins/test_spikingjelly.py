@@ -116,6 +116,12 @@ class WithSingleSteps:
 
 
 class WithBackends:
+    @pytest.mark.filterwarnings("ignore::torch.jit.TracerWarning", "ignore::DeprecationWarning")
+    def test_a_trace_needs_cupy(self, jelly, device):
+        node = jelly.neuron.LIFNode(step_mode="m", backend="cupy")
+        with pytest.raises(NotImplementedError, match=r"tracing.*backend='torch'"):
+            torch.jit.trace(node, torch.ones(4, 9, device=device))
+
     @OTHER_SURROGATES
     def test_other_surrogates_need_cupy(self, jelly, device, make_surrogate, obstacle):
         surrogate = make_surrogate(jelly.surrogate)

@@ -123,6 +123,38 @@ def test_the_largest_neuron_compiles_in_minutes_at_most(tmp_path, device):
     assert "same" in run(sys.executable, "-c", CHAIN_AGAINST_TORCH, where, cwd=tmp_path / "build")
 
 
+WIDEST = """
+#include <cukeel/step.hpp>
+template <typename Real>
+struct Sum : cukeel::step::Neuron {{
+  Real {parameters};
+  CUKEEL_PARAMETERS({parameters})
+  CUKEEL_HOST_DEVICE Real step(Real x, const cukeel::step::Surrogate&) {{ return x * ({total}); }}
+}};
+""".format(
+    parameters=", ".join(f"p{i}" for i in range(24)), total="+".join(f"p{i}" for i in range(24))
+)
+SUM_GRADIENTS = """
+import sys, torch
+from steps import Sum
+
+for steps in 1, 2, 3:
+    x, weights = (torch.ones(n, 70, device=sys.argv[1], requires_grad=True) for n in (steps, 24))
+    Sum(x, **dict(zip(Sum.parameters, weights))).output.sum().backward()
+    print(*x.grad.unique().tolist(), *weights.grad.unique().tolist())
+"""
+
+
+@pytest.mark.slow
+@on_each_device
+def test_the_most_parameters_with_no_state_and_few_steps(tmp_path, device):
+    configure(tmp_path, 'cukeel_add_neuron(steps HEADERS "my step.hpp" NEURONS Sum)', WIDEST)
+    run("timeout", "300", "cmake", "--build", "build", cwd=tmp_path)
+    where = "cuda" if device == "GPU" else "cpu"
+    output = run(sys.executable, "-c", SUM_GRADIENTS, where, cwd=tmp_path / "build")
+    assert output.endswith("24.0 1.0\n24.0 2.0\n24.0 3.0\n")
+
+
 @pytest.mark.slow
 def test_a_state_that_is_not_listed_does_not_compile(tmp_path):
     command = 'cukeel_add_neuron(steps HEADERS "my step.hpp" NEURONS lab::Everything)'

@@ -23,6 +23,8 @@ class BackwardWalk {
       has_checkpoints && checkpoint_steps<Model>(Dtype::float32) > stretch_steps;
 
  public:
+  static constexpr int most_slots =
+      kept_x_slots + (may_catch_up ? checkpoint_steps<Model>(Dtype::float32) : StretchSteps);
   static constexpr int slots_for(Dtype dtype, std::int64_t steps) {
     return kept_x_slots + (steps > StretchSteps ? checkpoint_steps<Model>(dtype) : StretchSteps);
   }

@@ -15,6 +15,7 @@ class ForwardWalk {
   static constexpr int slot_count = batches * batch_steps;
 
  public:
+  static constexpr int most_slots = slot_count;
   static constexpr int slots_for(Dtype /*dtype*/, std::int64_t /*steps*/) { return slot_count; }
 
   CUKEEL_HOST_DEVICE explicit ForwardWalk(const Walk<Model, Stride>& walk) : walk_(walk) {}

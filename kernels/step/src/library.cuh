@@ -15,12 +15,15 @@
 
 namespace cukeel::detail {
 
-/// A block's slots must fit the 48 KB of shared memory that every GPU gives.
 constexpr int forward_threads = 128;
 constexpr int backward_threads = 32;
 /// So few steps hide the memory's latency only in a kernel of their own, which runs more threads.
 constexpr int few_steps = 2;
 constexpr int few_steps_threads = 64;
+
+/// Whether a block's slots fit the shared memory that every GPU gives.
+template <typename Own, int Threads>
+constexpr bool fits = Own::most_slots * Threads * sizeof(Quad) <= std::size_t{48} * 1024;
 
 template <typename Own, int Threads, typename Model>
 __global__ void __launch_bounds__(Threads)
@@ -34,6 +37,7 @@ __global__ void __launch_bounds__(Threads)
 template <typename Own, int Threads, typename Model>
 Status launch_walks(const char* name, const Call<Model>& call, const step::Surrogate& fire,
                     const Grouping& grouping) {
+  static_assert(fits<Own, Threads>);
   const auto blocks = static_cast<unsigned>(ceil_div<std::int64_t>(grouping.count, Threads));
   const std::size_t bytes = Own::slots_for(call.dtype, call.layout.steps) * Threads * sizeof(Quad);
   return launch(name, walk_kernel<Own, Threads, Model>, {blocks, Threads, bytes}, call.stream, call,
@@ -47,10 +51,10 @@ Status launch_pass(const char* name, const Call<Model>& call, const step::Surrog
     using Own = ForwardWalk<Model, forward_threads>;
     return launch_walks<Own, forward_threads>(name, call, fire, grouping);
   } else {
-    if constexpr (Model::is_small) {
-      using Own = BackwardWalk<Model, few_steps_threads, few_steps>;
+    using Short = BackwardWalk<Model, few_steps_threads, few_steps>;
+    if constexpr (Model::is_small && fits<Short, few_steps_threads>) {
       if (call.layout.steps <= few_steps) {
-        return launch_walks<Own, few_steps_threads>(name, call, fire, grouping);
+        return launch_walks<Short, few_steps_threads>(name, call, fire, grouping);
       }
     }
     using Own = BackwardWalk<Model, backward_threads>;
@@ -78,7 +82,7 @@ Status run_pass(const char* name, const Call<Model>& call) {
     return launch_pass<Model, IsBackward>(name, call, fire, grouping);
   }
   using Own = std::conditional_t<IsBackward, BackwardWalk<Model, 1>, ForwardWalk<Model, 1>>;
-  Array<Quad, Own::slots_for(Dtype::float32, INT64_MAX)> slots{};
+  Array<Quad, Own::most_slots> slots{};
   for (std::int64_t index = 0; index < grouping.count; ++index) {
     Own({call, fire, Group(grouping, index), slots.items}).run();
   }

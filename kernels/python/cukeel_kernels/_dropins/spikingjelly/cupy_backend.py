@@ -21,13 +21,14 @@ def allow_without_cupy(neuron: ModuleType, names: Iterable[str]) -> None:
 def falls_back(obstacle: str | None, *, needs_cupy: bool) -> bool:
     """Whether SpikingJelly's own code is to take a call. Raises if neither it nor cukeel's can."""
     can = not needs_cupy or sys.modules[_BASE].cupy is not None
+    obstacle = obstacle or fallback.unfollowed_mode()
     if obstacle and not can:
+        if obstacle == fallback.DISPATCH_MODE:  # It can run the kernels, though not count them.
+            return False
         raise NotImplementedError(
             f"cukeel_kernels does not cover {obstacle}, and SpikingJelly's own kernels need CuPy. "
             "Give this node backend='torch', or install CuPy."
         )
-    if not obstacle and can:
-        obstacle = fallback.unfollowed_mode()
     if obstacle:
         fallback.tell("SpikingJelly", obstacle)
     return bool(obstacle)
