@@ -69,13 +69,17 @@ def configure(folder, command, header=EVERYTHING, using=run):
     return using("cmake", "-B", "build", cwd=folder)
 
 
+def build_and_run(folder, neuron, header, program, device):
+    configure(folder, f'cukeel_add_neuron(steps HEADERS "my step.hpp" NEURONS {neuron})', header)
+    assert "warning" not in run("timeout", "300", "cmake", "--build", "build", cwd=folder)
+    where = "cuda" if device == "GPU" else "cpu"
+    return run(sys.executable, "-c", program, where, cwd=folder / "build")
+
+
 @pytest.mark.slow
 @on_each_device
 def test_every_function_has_torchs_derivative(tmp_path, device):
-    configure(tmp_path, 'cukeel_add_neuron(steps HEADERS "my step.hpp" NEURONS lab::Everything)')
-    assert "warning" not in run("cmake", "--build", "build", cwd=tmp_path)
-    where = "cuda" if device == "GPU" else "cpu"
-    assert "same" in run(sys.executable, "-c", AGAINST_TORCH, where, cwd=tmp_path / "build")
+    assert "same" in build_and_run(tmp_path, "lab::Everything", EVERYTHING, AGAINST_TORCH, device)
     symbols = ["nm", "-D", "--defined-only", "--format=just-symbols"]
     assert run(*symbols, tmp_path / "build/libsteps.so").split() == ["cukeel_neurons"]
 
@@ -117,10 +121,7 @@ print("same")
 @pytest.mark.slow
 @on_each_device
 def test_the_largest_neuron_compiles_in_minutes_at_most(tmp_path, device):
-    configure(tmp_path, 'cukeel_add_neuron(steps HEADERS "my step.hpp" NEURONS Chain)', LARGEST)
-    run("timeout", "300", "cmake", "--build", "build", cwd=tmp_path)
-    where = "cuda" if device == "GPU" else "cpu"
-    assert "same" in run(sys.executable, "-c", CHAIN_AGAINST_TORCH, where, cwd=tmp_path / "build")
+    assert "same" in build_and_run(tmp_path, "Chain", LARGEST, CHAIN_AGAINST_TORCH, device)
 
 
 WIDEST = """
@@ -148,10 +149,7 @@ for steps in 1, 2, 3:
 @pytest.mark.slow
 @on_each_device
 def test_the_most_parameters_with_no_state_and_few_steps(tmp_path, device):
-    configure(tmp_path, 'cukeel_add_neuron(steps HEADERS "my step.hpp" NEURONS Sum)', WIDEST)
-    run("timeout", "300", "cmake", "--build", "build", cwd=tmp_path)
-    where = "cuda" if device == "GPU" else "cpu"
-    output = run(sys.executable, "-c", SUM_GRADIENTS, where, cwd=tmp_path / "build")
+    output = build_and_run(tmp_path, "Sum", WIDEST, SUM_GRADIENTS, device)
     assert output.endswith("24.0 1.0\n24.0 2.0\n24.0 3.0\n")
 
 

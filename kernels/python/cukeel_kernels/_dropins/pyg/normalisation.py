@@ -54,8 +54,7 @@ def _shortcut(arguments: tuple[Any, ...]) -> tuple[Tensor, Tensor] | None:
         and len(weights) > 0
         and weights.device == edge_index.device
         and weights.dtype in _DTYPES
-        and not torch._C._are_functorch_transforms_active()
-        and not torch.jit.is_tracing()  # type: ignore[attr-defined, no-untyped-call]
+        and not fallback.unfollowed_mode()
     ):
         return _weighted(edge_index, nodes, _TARGETS[flow], weights, 2 if is_improved else 1)
     return None

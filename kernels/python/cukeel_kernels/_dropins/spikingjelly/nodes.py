@@ -15,7 +15,15 @@ from torch import Tensor
 from . import at_rest, dsr, few_spike, mpbn, populations, psn
 from .cupy_backend import allow_without_cupy
 from .methods import replace, require_steps_of
-from .recipes import FOR_ALL_STEPS, FOR_ONE_STEP, WITH_CUPY_KERNELS, Recipe, gated_lif, non_spiking
+from .recipes import (
+    FOR_ALL_STEPS,
+    FOR_ONE_STEP,
+    WITH_CUPY_KERNELS,
+    WITH_OWN_KERNELS,
+    Recipe,
+    gated_lif,
+    non_spiking,
+)
 from .steps import Steps, decoded
 
 
@@ -49,6 +57,7 @@ def _one_step(recipe: Recipe, node: Any, x: Tensor, given: tuple[Any, ...]) -> A
 def _all_steps(kind: type, recipe: Recipe, node: Any, x_seq: Tensor) -> Tensor:
     require_steps_of(kind, node)
     steps, memories = recipe(node, x_seq), node._memories
+    steps.stacks = kind.__name__ not in WITH_OWN_KERNELS
     if hasattr(node, "materialize_states"):
         given = node.materialize_states((x_seq,), tuple(memories.values()), "m")
         memories = dict(zip(memories, given))

@@ -173,8 +173,14 @@ WITH_CUPY_KERNELS: dict[str, Recipe] = {
     "EIFNode": _eif,
     "IzhikevichNode": _izhikevich,
 }
-_IN_BOTH_MODES: dict[str, Recipe] = {
+WITH_OWN_KERNELS: dict[str, Recipe] = {
     **WITH_CUPY_KERNELS,
+    "ILIFNode": _integer_lif,
+    "ActivationAwareIFNode": _activation_aware_if,
+    "STBIFNode": _stbif,
+}
+_IN_BOTH_MODES: dict[str, Recipe] = {
+    **WITH_OWN_KERNELS,
     "KLIFNode": _klif,
     "CUBALIFNode": _cuba_lif,
     "ComplementaryLIFNode": _complementary_lif,
@@ -182,9 +188,6 @@ _IN_BOTH_MODES: dict[str, Recipe] = {
     "TernaryIFNode": _ternary_if,
     "TernaryLIFNode": _ternary_lif,
     "HalfThresholdIFNode": _half_threshold_if,
-    "ILIFNode": _integer_lif,
-    "ActivationAwareIFNode": _activation_aware_if,
-    "STBIFNode": _stbif,
 }
 # In multi-step mode LIAFNode runs LIFNode's code, unless it stores v_seq.
 FOR_ONE_STEP = {**_IN_BOTH_MODES, "LIAFNode": _liaf}

@@ -119,6 +119,7 @@ class Request:
             steps = Steps(neurons.Lif, members, NO_SLOPE, lambda spike: spike.detach())
         else:
             steps = Steps(neurons.Lif, members, surrogate_of(self.surrogate_function))
+        steps.stacks = False
         record = ("v",) if self.store_v_seq else ()
         spike, sequences, final = steps.run(x.to(self.v.dtype), {"v": self.v}, record)
         return operations.LifOutputs(spike.to(x.dtype), sequences.get("v"), final["v"])

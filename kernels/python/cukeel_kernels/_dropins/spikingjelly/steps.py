@@ -15,17 +15,6 @@ neurons = importlib.import_module("cukeel_kernels.neurons")  # The build adds it
 DTYPES = (torch.float32, torch.float16, torch.bfloat16)
 SURROGATE_MODULE = "spikingjelly.activation_based.surrogate"
 NO_SLOPE = neurons.Surrogate("LeakyKReLU", leak=0.0, k=0.0)
-# As SpikingJelly's own kernels for these neurons do.
-_KEEP_ANY_LAYOUT = {
-    "Lif",
-    "Qif",
-    "Eif",
-    "Izhikevich",
-    "ComplementaryLif",
-    "IntegerLif",
-    "ActivationAwareIf",
-    "Stbif",
-}
 
 
 class NotCovered(NotImplementedError):
@@ -39,6 +28,8 @@ class Steps:
     """The neuron's parameters, constants and tables."""
     surrogate: Any
     activation: Callable[[Tensor], Tensor] = lambda output: output
+    stacks: bool = True
+    """Whether SpikingJelly stacks the steps, so that programs expect time outermost."""
 
     def check(self, x_seq: Tensor, states: dict[str, Any]) -> None:
         """Raises NotCovered unless run() gives what SpikingJelly would."""
@@ -74,14 +65,9 @@ class Steps:
 
     def _call(self, x_seq: Tensor, states: dict[str, Any], **options: Any) -> Any:
         self.check(x_seq, states)
-        if not (x_seq.is_contiguous() or self.neuron.name in _KEEP_ANY_LAYOUT):
-            x_seq = _with_time_outermost(x_seq)
+        if self.stacks and len(x_seq) > 1 and x_seq.stride(0) < x_seq.shape[1:].numel():
+            x_seq = x_seq.contiguous()
         return self.neuron(x_seq, surrogate=self.surrogate, **options, **self.members, **states)
-
-
-def _with_time_outermost(x_seq: Tensor) -> Tensor:
-    """A node that stacks its steps gives that, so programs view time and batch as one axis."""
-    return x_seq.contiguous() if x_seq.stride(0) < x_seq.shape[1:].numel() else x_seq
 
 
 def surrogate_of(function: Any) -> Any:
